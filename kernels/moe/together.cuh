@@ -27,6 +27,11 @@ struct Together {
     for (int round = 0;; ++round) {
       const Job whole = shared.orders.take_as_warp(round).job;
       if (!whole) return;
+      // The shuffle tells the compiler that the warp agrees.
+      if (__shfl_sync(0xffffffff, whole.rows, 0) <= warp / 4 * kRows) {
+        for (int step = 0; step < steps; ++step, ++turn) pass(ring, turn);
+        continue;
+      }
       const Job job = whole.from({warp * kWarpRows, 0});
       epilogue.prefetch(job, kWarpRows, kCols);
       tile::WarpgroupTile<kRows, kCols> sums;
@@ -45,6 +50,14 @@ struct Together {
     }
   }
   // [together]
+
+ private:
+  // A warpgroup that has no tokens leaves the tensor cores to the other, but must keep in step.
+  __device__ static void pass(auto& ring, uint32_t turn) {
+    ring.receive(turn);
+    __syncwarp();  // No lane is still waiting for a phase that the producer may soon end again.
+    ring.release(turn);
+  }
 };
 
 }  // namespace tilebook::moe::hopper
