@@ -15,7 +15,7 @@ import torch
 from torch.nn import functional
 
 import tilebook
-from chapters.runner.peers.problem import Encoded, Function, Problem, Sample, Shape
+from chapters.runner.peers.problem import Encoded, Function, NoPeerError, Problem, Sample, Shape
 
 LIMIT = 1.5  # That of clamp=yes in problem.cpp.
 RUN = 8  # The gates or values that lie together in tilebook.
@@ -98,7 +98,7 @@ class Setup:
         self.block = BLOCKS.get(self.format, 0)
         self.is_transposed = self.block != 0 and self.has("transposed")
         if shape["input"] != "bf16":
-            raise ValueError("peers are timed on input=bf16 only")
+            raise NoPeerError("peers are timed on input=bf16 only")
         if shape["hidden"] % 8 or self.inner % (self.block or 8):
             raise ValueError("peers need rows of whole blocks, and of a multiple of 16 bytes")
         if self.is_transposed and self.tokens % self.block:

@@ -12,6 +12,7 @@ import torch
 
 from chapters.runner.peers import card
 from chapters.runner.peers.contest import Contest
+from chapters.runner.peers.problem import NoPeerError
 
 peers = import_module("chapters.08_moe.peers")
 
@@ -81,13 +82,15 @@ class Peer(unittest.TestCase):
 
     def test_a_shape_without_a_peer_is_named(self):
         for message, shape in {
-            "input=bf16": shape_of("input=mxfp8"),
             "routing=uneven": shape_of("routing=ragged"),
             "whole blocks": shape_of("output=mxfp8", inner=48),
             "multiple of 16 tokens": shape_of("output=nvfp4,transposed=yes", tokens=24),
         }.items():
             with self.subTest(message), self.assertRaisesRegex(ValueError, message):
                 peers.grouped_gemm(shape, "cpu")
+        # The benchmark set has such shapes.
+        with self.assertRaisesRegex(NoPeerError, "input=bf16"):
+            peers.grouped_gemm(shape_of("input=mxfp8"), "cpu")
 
 
 @unittest.skipUnless(torch.cuda.is_available(), "there is no GPU")

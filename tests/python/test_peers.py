@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from chapters.runner.peers.contest import FEWEST_ROUNDS, Answer, Contest, race
-from chapters.runner.peers.problem import Problem
+from chapters.runner.peers.problem import NoPeerError, Problem
 from chapters.runner.peers.worker import answers
 from docs.generator.context import Page
 from docs.generator.results import BOOK_CARD
@@ -110,7 +110,9 @@ class Method(unittest.TestCase):
 
 class Worker(unittest.TestCase):
     def answers(self, *jobs):
-        peers = SimpleNamespace(op=lambda shape: problem(**shape))
+        peers = SimpleNamespace(
+            op=lambda shape: problem(**shape), narrow=mock.Mock(side_effect=NoPeerError)
+        )
         jobs = [
             {"chapter": "99_x", "op": op, "shape": s, "stages": stages} for op, s, stages in jobs
         ]
@@ -121,6 +123,10 @@ class Worker(unittest.TestCase):
     def test_it_goes_on_after_a_wrong_stage_and_an_op_without_a_peer(self):
         given = self.answers(("other", {}, ["1"]), ("op", {"a": 900}, ["wrong", "700"]))
         self.assertEqual(given, [(0, "", False), (0, "it is 0", False), (700, "", False)])
+
+    def test_a_shape_without_a_peer_is_no_failure(self):
+        given = self.answers(("narrow", {}, ["1", "2"]), ("op", {"a": 900}, ["700"]))
+        self.assertEqual(given, [(0, "", False), (0, "", False), (700, "", False)])
 
     def test_it_ends_at_an_exception_and_says_so(self):
         fine = "op", {"a": 900}, ["700"]

@@ -88,7 +88,7 @@ void run_against_peers(std::vector<Case>& cases, const std::vector<Selection>& s
       const Answer answer = next_answer(worker, options);
       alive = !answer.ended_the_worker;
       if (answer.error.empty() && answer.baseline.empty()) {
-        each.admitted = Status::refused("its op has no peer in Python");
+        each.admitted = Status::refused("its op has no peer in Python for that shape");
       } else {
         each.answer = answer;
       }

@@ -10,6 +10,10 @@ Function = Callable[
 ]  # From the inputs to a tensor, or to a tuple of them, or to an Encoded.
 
 
+class NoPeerError(ValueError):
+    """Raised in place of a problem, for a shape of the benchmark set that no peer can run."""
+
+
 @dataclass
 class Encoded:
     """What a function returns if its outputs are in a format or a layout of its own."""

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from chapters.runner.peers.contest import Answer, Card, Contest
+from chapters.runner.peers.problem import NoPeerError
 
 Job = dict[str, Any]  # A chapter, an op, a shape and some stages.
 
@@ -21,6 +22,8 @@ def answers(card: Card, jobs: list[Job], seed: Callable[[], object]) -> Iterator
             make = getattr(import_module(f"chapters.{job['chapter']}.peers"), job["op"], None)
             seed()
             contest = None if make is None else Contest(card, make(job["shape"]))
+        except NoPeerError:
+            contest = None
         except Exception as error:
             # Each of its stages would only meet the same error again.
             yield from (failure(error, last=stage == stages[-1]) for stage in stages)
