@@ -15,10 +15,14 @@ list(FILTER sources EXCLUDE REGEX "/layout/[^/]*$")
 add_library(tilebook_simulator OBJECT ${sources})
 target_link_libraries(tilebook_simulator PUBLIC tilebook_options tilebook_cuda_headers fmt::fmt nlohmann_json::nlohmann_json)
 
-# The runtime's many small functions are compiled as one file, which spares reading their headers again.
-file(GLOB functions CONFIGURE_DEPENDS runtime/api/*.cpp)
-target_sources(tilebook_simulator PRIVATE ${functions})
-set_source_files_properties(${functions} PROPERTIES UNITY_GROUP api)
+# Each of these folders is compiled as one file, which spares reading its headers again, so its
+# files cannot share a private name. Instruction families stay apart: adding one minds no other.
+foreach(folder analysis machine runtime runtime/api)
+  file(GLOB group CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(tilebook_simulator PRIVATE ${group})
+  cmake_path(GET folder FILENAME name)
+  set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${name})
+endforeach()
 set_target_properties(tilebook_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 include(runtime/toolkit/toolkit.cmake)

@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS problem/*.cpp checking/*.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 add_library(tilebook_runner SHARED ${sources})
 target_link_libraries(tilebook_runner PUBLIC
-  tilebook_options CUDA::cudart fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  tilebook_options CUDA::cudart fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(tilebook-check checking/worker_main.cpp)
 target_link_libraries(tilebook-check PRIVATE tilebook_runner)
@@ -33,6 +33,13 @@ target_link_libraries(tilebook_explaining PUBLIC tilebook_commands tilebook_draw
 add_subdirectory(exercising)
 add_subdirectory(tuning)
 add_subdirectory(peers)
+
+# Reading these again for every file would be a third of the command's build.
+target_precompile_headers(tilebook_commands PRIVATE
+  <fmt/format.h> <fmt/ranges.h> <algorithm> <filesystem> <functional> <nlohmann/json.hpp> <span>)
+foreach(part drawing exercising explaining running tune)
+  target_precompile_headers(tilebook_${part} REUSE_FROM tilebook_commands)
+endforeach()
 
 add_executable(tilebook command/main.cpp command/options.cpp)
 target_link_libraries(tilebook PRIVATE tilebook_exercising tilebook_tune)

@@ -5,17 +5,17 @@
 namespace tilebook::sim {
 namespace {
 
-struct Memory {
+struct CountedMemory {
   const char* name;
   TrafficByKind Tally::* traffic;
   const char* transactions = nullptr;
   bool has_banks = false;
 };
 
-constexpr Memory kMemories[] = {{"global", &Tally::global, "sectors"},
-                                {"shared", &Tally::shared, "wavefronts", true},
-                                {"distributed", &Tally::distributed},
-                                {"local", &Tally::local}};
+constexpr CountedMemory kMemories[] = {{"global", &Tally::global, "sectors"},
+                                       {"shared", &Tally::shared, "wavefronts", true},
+                                       {"distributed", &Tally::distributed},
+                                       {"local", &Tally::local}};
 
 constexpr std::array<const char*, 3> kKinds = {"load", "store", "atomic"};
 
@@ -37,7 +37,7 @@ constexpr std::pair<const char*, uint64_t Tally::*> kOthers[] = {
 }  // namespace
 
 Tally& Tally::operator+=(const Tally& other) {
-  for (const Memory& memory : kMemories) {
+  for (const CountedMemory& memory : kMemories) {
     for (size_t kind = 0; kind < kKinds.size(); ++kind) {
       Traffic& sum = (this->*memory.traffic)[kind];
       const Traffic& part = (other.*memory.traffic)[kind];
@@ -61,7 +61,7 @@ std::vector<std::pair<std::string, uint64_t>> Tally::named() const {
   std::vector<std::pair<std::string, uint64_t>> counters;
   for (const auto& [name, counter] : kOthers) counters.emplace_back(name, this->*counter);
   counters.emplace_back("global_bytes_moved", global_bytes_moved());
-  for (const Memory& memory : kMemories) {
+  for (const CountedMemory& memory : kMemories) {
     for (size_t kind = 0; kind < kKinds.size(); ++kind) {
       const Traffic& traffic = (this->*memory.traffic)[kind];
       const std::string stem = std::string(memory.name) + "_" + kKinds[kind] + "_";

@@ -5,12 +5,17 @@
 #include <cstring>
 #include <numbers>
 
+#include "chapters/runner/problem/parallel.hpp"
+
 namespace tilebook::runner {
 namespace {
 
 // Drawing a billion normal numbers would take longer than any benchmark. Picking from a pool is
 // a hundred times faster, and bf16 has far fewer values than the pool anyway.
 constexpr size_t kPoolSize = size_t{1} << 16;
+
+// The elements that one thread draws at a time.
+constexpr int64_t kPartSize = 1 << 22;
 
 float box_muller(uint64_t random) {
   const double radius = (static_cast<double>(random >> 32) + 0.5) * 0x1p-32;
@@ -42,11 +47,15 @@ void fill(HostTensor& tensor, uint64_t stream, Encode encode) {
   using Bits = decltype(encode(0.0F));
   std::vector<Bits> pool(kPoolSize);
   for (Bits& bits : pool) bits = encode(box_muller(mixed(stream++)));
-  uint64_t random = 0;
-  for (size_t i = 0; i < tensor.size() / sizeof(Bits); ++i, random >>= 16) {
-    if (i % 4 == 0) random = mixed(stream++);
-    std::memcpy(&tensor[i * sizeof(Bits)], &pool[random % kPoolSize], sizeof(Bits));
-  }
+  const int64_t count = std::ssize(tensor) / int64_t{sizeof(Bits)};
+  in_parallel((count + kPartSize - 1) / kPartSize, [&](int64_t part) {
+    uint64_t random = 0;
+    const int64_t end = std::min((part + 1) * kPartSize, count);
+    for (int64_t i = part * kPartSize; i < end; ++i, random >>= 16) {
+      if (i % 4 == 0) random = mixed(stream + i / 4);
+      std::memcpy(&tensor[i * sizeof(Bits)], &pool[random % kPoolSize], sizeof(Bits));
+    }
+  });
 }
 
 // Without an early exit, so that it is vectorised.
