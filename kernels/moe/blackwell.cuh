@@ -9,7 +9,6 @@
 
 namespace tilebook::moe::blackwell {
 
-using narrow::blackwell::kLoadWarp;
 using narrow::blackwell::kMmaWarp;
 using narrow::blackwell::kPieceWidth;
 using narrow::blackwell::kStepBytes;
@@ -71,6 +70,7 @@ struct Problem {
 template <class Recipe, class Epilogue>
 __device__ void schedule(Shared<Recipe>& shared, const Problem<Recipe, Epilogue>& p) {
   constexpr int kBlocks = Recipe::kBlocks;
+  if (tile::Cluster<kBlocks>::rank() != 0) return;
   Walk<kBlocks * kSlab, Recipe::kTileN> walk(p.groups, p.n, kUsualBand / kBlocks);
   shared.orders.schedule(p.counter, /*ends=*/1, [&](int ticket, Order(&of)[kBlocks]) {
     const Job whole = walk.seek(ticket);
@@ -145,6 +145,7 @@ __device__ void finish(Shared<Recipe>& shared, const Problem<Recipe, Epilogue>& 
                                                             shared.patches[warp]);
     }
   }
+  ptx::tcgen05_fence_before_sync();  // Its last loads come before tensor memory is freed.
 }
 // [finish]
 
@@ -152,37 +153,16 @@ __device__ void finish(Shared<Recipe>& shared, const Problem<Recipe, Epilogue>& 
 template <class Recipe, class Epilogue>
 __global__ void __launch_bounds__(kThreads, 1)
     persistent(const __grid_constant__ Problem<Recipe, Epilogue> p) {
-  using Cluster = tile::Cluster<Recipe::kBlocks>;
   auto& shared = tile::dynamic_shared<Shared<Recipe>>();
-  const int warp = tile::warp_index();
   if (threadIdx.x == 0) {
     // Each block's loader and epilogue, and one multiplier.
     shared.orders.init(Recipe::kBlocks * (1 + tile::kTmemWarps) + 1);
     shared.sums.init();
     shared.ring.init(/*consumer_warps=*/1);
-    if constexpr (Recipe::kBlocks > 1) ptx::fence_mbarrier_init();
   }
-  Cluster::sync();  // The blocks and their barriers exist before they are used.
-
-  if (warp == kScheduleWarp) {
-    if (Cluster::rank() == 0) schedule(shared, p);
-  } else if (warp == kLoadWarp) {
-    if (ptx::elect_one()) load(shared, p);
-  } else if (warp == kMmaWarp) {
-    shared.sums.allocate();
-    __syncwarp();  // Whichever lane is elected sees the address.
-    ptx::barrier_arrive<1, kWarpgroupSize + kWarpSize>();
-    if (Cluster::rank() == 0 && ptx::elect_one()) multiply(shared, p);
-  } else {
-    ptx::barrier_sync<1, kWarpgroupSize + kWarpSize>();  // The address is in shared memory.
-    finish(shared, p, warp);
-    ptx::tcgen05_fence_before_sync();  // Its last loads come before tensor memory is freed.
-  }
-  __syncwarp();  // The idle lanes wait here, where waiting is free.
-  // Every warp has loaded its last sums, and neither block uses the other any more.
-  if constexpr (Recipe::kBlocks == 1) __syncthreads();
-  if constexpr (Recipe::kBlocks > 1) ptx::cluster_sync();
-  if (warp == kMmaWarp) shared.sums.free();
+  narrow::blackwell::play_roles<Recipe::kBlocks>(
+      shared.sums, [&] { load(shared, p); }, [&] { multiply(shared, p); },
+      [&](int warp) { finish(shared, p, warp); }, [&] { schedule(shared, p); });
 }
 
 /// Queues it, for a product of `n` columns.

@@ -153,35 +153,46 @@ __device__ void store(Shared<Recipe>& shared, const Problem<Recipe>& p, int warp
   Stores::finish();
 }
 
-/// The kernel.
-template <class Recipe>
-__global__ void __launch_bounds__(kThreads, 1) product(const __grid_constant__ Problem<Recipe> p) {
-  using Cluster = tile::Cluster<Recipe::kBlocks>;
-  auto& shared = tile::dynamic_shared<Shared<Recipe>>();
+/// Gives each warp its role, and holds the tensor memory of `sums` while they play them. The
+/// block's first thread has just initialised all barriers. `other` is for any warp after kMmaWarp.
+template <int kBlocks>
+__device__ void play_roles(auto& sums, auto loader, auto multiplier, auto epilogue, auto other) {
+  using Cluster = tile::Cluster<kBlocks>;
   const int warp = tile::warp_index();
-  if (threadIdx.x == 0) {
-    shared.sums.init();
-    shared.ring.init(/*consumer_warps=*/1);
-    if constexpr (Recipe::kBlocks > 1) ptx::fence_mbarrier_init();
-  }
+  if (kBlocks > 1 && threadIdx.x == 0) ptx::fence_mbarrier_init();
   Cluster::sync();  // The blocks and their barriers exist before they are used.
 
-  if (warp == kLoadWarp) {
-    if (ptx::elect_one()) load(shared, p);
+  if (warp > kMmaWarp) {
+    other();
+  } else if (warp == kLoadWarp) {
+    if (ptx::elect_one()) loader();
   } else if (warp == kMmaWarp) {
-    shared.sums.allocate();
+    sums.allocate();
     __syncwarp();  // Whichever lane is elected sees the address.
     ptx::barrier_arrive<1, kWarpgroupSize + kWarpSize>();
-    if (Cluster::rank() == 0 && ptx::elect_one()) multiply(shared, p);
+    if (Cluster::rank() == 0 && ptx::elect_one()) multiplier();
   } else {
     ptx::barrier_sync<1, kWarpgroupSize + kWarpSize>();  // The address is in shared memory.
-    store(shared, p, warp);
+    epilogue(warp);
   }
   __syncwarp();  // The idle lanes wait here, where waiting is free.
   // Every warp has loaded its last sums, and neither block uses the other any more.
-  if constexpr (Recipe::kBlocks == 1) __syncthreads();
-  if constexpr (Recipe::kBlocks > 1) ptx::cluster_sync();
-  if (warp == kMmaWarp) shared.sums.free();
+  if constexpr (kBlocks == 1) __syncthreads();
+  if constexpr (kBlocks > 1) ptx::cluster_sync();
+  if (warp == kMmaWarp) sums.free();
+}
+
+/// The kernel.
+template <class Recipe>
+__global__ void __launch_bounds__(kThreads, 1) product(const __grid_constant__ Problem<Recipe> p) {
+  auto& shared = tile::dynamic_shared<Shared<Recipe>>();
+  if (threadIdx.x == 0) {
+    shared.sums.init();
+    shared.ring.init(/*consumer_warps=*/1);
+  }
+  play_roles<Recipe::kBlocks>(
+      shared.sums, [&] { load(shared, p); }, [&] { multiply(shared, p); },
+      [&](int warp) { store(shared, p, warp); }, /*other=*/[] {});
 }
 
 /// Queues it.
