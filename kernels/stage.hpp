@@ -14,6 +14,9 @@
 
 namespace tilebook {
 
+/// Some stages of an op, such as `{"09_tma", "08_cp_async"}`.
+using StageNames = std::initializer_list<std::string_view>;
+
 /// One rung of an op's ladder. Defining a `Stage` at namespace scope registers it under the name
 /// of its file.
 /// @tparam OpArguments the op's argument struct.
@@ -69,29 +72,24 @@ class Stage {
     return stage;
   }
 
+  /// Succeeds if `arguments` are valid for the op, or else names what is wrong with them.
+  static Status admit_any(const Arguments& arguments) { return Limits{}.admit(arguments); }
+
   /// Queues the first of the stages called `names` that `card` runs and that takes `arguments`.
-  static Status launch_first_fit(std::initializer_list<std::string_view> names, const Card& card,
-                                 const Arguments& arguments, cudaStream_t stream) {
-    for (const std::string_view name : names) {
-      const Stage* stage = find(name);
-      if (stage != nullptr && stage->architecture().includes(card.capability) &&
-          stage->declaration_.limits.admit(arguments).ok())
-        return stage->declaration_.launch(arguments, stream);
-    }
-    return cudaErrorNoKernelImageForDevice;
+  static Status launch_first_fit(StageNames names, const Card& card, const Arguments& arguments,
+                                 cudaStream_t stream) {
+    const Stage* stage =
+        first_of(names, card, [&](const Limits& limits) { return limits.admit(arguments); });
+    if (stage == nullptr) return cudaErrorNoKernelImageForDevice;
+    return stage->declaration_.launch(arguments, stream);
   }
 
   /// For an op with a workspace, the first of those stages whose `limits.admit_layout()` passes, or
   /// null. The workspace has no say: one that is too small gets an error, and not a slower stage.
-  static const Stage* first_for_layout(std::initializer_list<std::string_view> names,
-                                       const Card& card, const Arguments& arguments) {
-    for (const std::string_view name : names) {
-      const Stage* stage = find(name);
-      if (stage != nullptr && stage->architecture().includes(card.capability) &&
-          stage->declaration_.limits.admit_layout(arguments).ok())
-        return stage;
-    }
-    return nullptr;
+  static const Stage* first_for_layout(StageNames names, const Card& card,
+                                       const Arguments& arguments) {
+    return first_of(names, card,
+                    [&](const Limits& limits) { return limits.admit_layout(arguments); });
   }
 
   /// The file's name without its suffixes, such as `09_tma`.
@@ -110,6 +108,16 @@ class Stage {
   }
 
  private:
+  static const Stage* first_of(StageNames names, const Card& card, auto admit) {
+    for (const std::string_view name : names) {
+      const Stage* stage = find(name);
+      if (stage != nullptr && stage->architecture().includes(card.capability) &&
+          admit(stage->declaration_.limits).ok())
+        return stage;
+    }
+    return nullptr;
+  }
+
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): null is a constant.
   inline static const Stage* first_ = nullptr;
   Declaration declaration_;

@@ -23,7 +23,7 @@ Status best(const Arguments& args, cudaStream_t stream) {
   const tuning::Dimensions shape = {{"m", args.m}, {"n", args.n}, {"k", args.k}};
   if (const auto tuned = tuning::launch<Stage>("gemm", shape, card, args, stream)) return *tuned;
 
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       "22_launch_control", is_small(args, card) ? "17_split_k" : "16_tile_widths",
       "12_persistent",  // Rows of C need not be aligned.
       "08_cp_async",    // Needs no Hopper card.

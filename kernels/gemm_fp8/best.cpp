@@ -1,7 +1,7 @@
 // The public entry. It has no kernel of its own.
 
+#include "kernels/best.hpp"
 #include "kernels/gemm_fp8/stage.hpp"
-#include "kernels/narrow/choice.hpp"
 
 namespace tilebook::gemm_fp8 {
 
@@ -13,7 +13,7 @@ Status best(const Arguments& args, cudaStream_t stream) {
       {"a_type", args.a_type == narrow::Fp8::kE4m3 ? "e4m3" : "e5m2"},
       {"scaling", args.scaling == Scaling::kTensor ? "tensor" : "block"},
       {"accumulation", args.accumulation == Accumulation::kFast ? "fast" : "promoted"}};
-  return narrow::launch_best<Arguments, Limits>(
+  return launch_best<Stage>(
       "gemm_fp8", shape,
       {"06_blackwell", "04_hopper", "05_promoted", "03_widened", "02_register_tiles"}, args,
       stream);

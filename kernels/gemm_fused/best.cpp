@@ -40,7 +40,7 @@ Status best(const Arguments& args, cudaStream_t stream) {
   if (const cudaError_t error = query(card); error != cudaSuccess) return error;
   if (const auto tuned = launch_tuned(args, card, stream)) return *tuned;
 
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       "06_blackwell",
       should_take_turns(args, card) ? "05_taking_turns" : "04_hopper",
       "03_fused",  // Needs no Hopper card.

@@ -1,19 +1,16 @@
 // The public entry: the first stage of a list that fits the card and the arguments.
 
+#include "kernels/best.hpp"
 #include "kernels/gemm_nvfp4/stage.hpp"
 
 namespace tilebook::gemm_nvfp4 {
 
 Status best(const Arguments& args, cudaStream_t stream) {
-  if (Status valid = Limits{}.admit(args); !valid.ok()) return valid;
-  Card card;
-  if (const cudaError_t error = query(card); error != cudaSuccess) return error;
-
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       args.m > 128 ? "03_two_sms" : "02_scales_in_tmem",  // Or the second SM would have no rows.
       "01_naive",                                         // Needs no Blackwell card.
   };
-  return Stage::launch_first_fit(fastest_first, card, args, stream);
+  return launch_best<Stage>(fastest_first, args, stream);
 }
 
 namespace {

@@ -1,14 +1,14 @@
 // The public entry. It has no kernel of its own.
 
+#include "kernels/best.hpp"
 #include "kernels/gemm_sparse/stage.hpp"
-#include "kernels/narrow/choice.hpp"
 
 namespace tilebook::gemm_sparse {
 
 Status best(const Arguments& args, cudaStream_t stream) {
   const tuning::Dimensions shape = {{"m", args.m}, {"n", args.n}, {"k", args.k}};
-  return narrow::launch_best<Arguments, Limits>(
-      "gemm_sparse", shape, {"03_hopper", "02_tensor_cores", "01_naive"}, args, stream);
+  return launch_best<Stage>("gemm_sparse", shape, {"03_hopper", "02_tensor_cores", "01_naive"},
+                            args, stream);
 }
 
 namespace {

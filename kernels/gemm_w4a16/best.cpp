@@ -14,7 +14,7 @@ Status best(const Arguments& args, cudaStream_t stream) {
   if (const auto tuned = tuning::launch<Stage>("gemm_w4a16", shape, card, args, stream))
     return *tuned;
 
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       choose_settings(args, card, /*splits=*/{1, 2, 4}).splits > 1 ? "04_cluster" : "03_ring",
       "02_mma",    // Needs no Hopper card, and no aligned rows.
       "01_naive",  // Needs no bf16 tensor cores.

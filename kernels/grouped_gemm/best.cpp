@@ -9,7 +9,7 @@ namespace tilebook::grouped_gemm {
 Status best(const Arguments& args, cudaStream_t stream) {
   // Two SMs share 256 tokens, which small experts do not have.
   const bool is_large = args.groups.tokens / 2 / moe::kSlab >= args.groups.experts;
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       is_large ? "08_two_sms" : "07_blackwell",
       "08_two_sms",       // Takes quantised inputs.
       "05_persistent",    // Needs no Blackwell card.
@@ -17,7 +17,7 @@ Status best(const Arguments& args, cudaStream_t stream) {
       "04_offsets",       // Takes every format and alignment.
       "01_naive",         // Needs no tensor cores.
   };
-  return moe::launch_best<Arguments, Limits>("grouped_gemm", args, fastest_first, args, stream);
+  return moe::launch_best<Stage>("grouped_gemm", args, fastest_first, args, stream);
 }
 
 namespace {

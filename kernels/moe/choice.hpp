@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "kernels/best.hpp"
 #include "kernels/moe/activation.hpp"
 #include "kernels/moe/product.hpp"
-#include "kernels/narrow/choice.hpp"
 
 namespace tilebook::moe {
 
@@ -28,10 +28,10 @@ inline const char* name_of(bool is_on) { return is_on ? "yes" : "no"; }
 /// Queues what `tune` saved for `op`, or else the first stage that fits. The host cannot know the
 /// offsets, so it takes any for `routing=uneven`.
 /// @param options are the op's own dimensions.
-template <class Arguments, class Limits>
-Status launch_best(std::string_view op, const Product& p,
-                   std::initializer_list<std::string_view> fastest_first, const Arguments& args,
-                   cudaStream_t stream, const auto&... options) {
+template <class Stage>
+Status launch_best(std::string_view op, const Product& p, StageNames fastest_first,
+                   const typename Stage::Arguments& args, cudaStream_t stream,
+                   const auto&... options) {
   const tuning::Dimensions shape = {
       {"experts", p.groups.experts},
       {"tokens", p.groups.tokens},
@@ -44,7 +44,7 @@ Status launch_best(std::string_view op, const Product& p,
       {"margin", std::to_string(p.margin)},
       {options.first, name_of(options.second)}...,
   };
-  return narrow::launch_best<Arguments, Limits>(op, shape, fastest_first, args, stream);
+  return tilebook::launch_best<Stage>(op, shape, fastest_first, args, stream);
 }
 
 }  // namespace tilebook::moe

@@ -7,16 +7,15 @@
 namespace tilebook::moe_dact {
 
 Status best(const Arguments& args, cudaStream_t stream) {
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       "07_block_scaled", "06_blackwell", "05_taking_turns",
       "03_fused",  // Takes every format and alignment.
       "01_naive",  // Needs no tensor cores.
   };
-  return moe::launch_best<Arguments, Limits>(
-      "moe_dact", args.product, fastest_first, args, stream,
-      std::pair{"activation", args.activation.kind},
-      std::pair{"clamp", std::isfinite(args.activation.limit)},
-      std::pair{"token_scale", args.token_scale != nullptr});
+  return moe::launch_best<Stage>("moe_dact", args.product, fastest_first, args, stream,
+                                 std::pair{"activation", args.activation.kind},
+                                 std::pair{"clamp", std::isfinite(args.activation.limit)},
+                                 std::pair{"token_scale", args.token_scale != nullptr});
 }
 
 namespace {

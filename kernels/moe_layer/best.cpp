@@ -1,14 +1,12 @@
 // The public entry: the first stage of a list that fits the card and the arguments.
 
+#include "kernels/best.hpp"
 #include "kernels/moe_layer/stage.hpp"
 
 namespace tilebook::moe_layer {
 
 Status best(const Arguments& args, cudaStream_t stream) {
-  if (Status valid = Limits{}.admit(args); !valid.ok()) return valid;
-  Card card;
-  if (const cudaError_t error = query(card); error != cudaSuccess) return error;
-  return Stage::launch_first_fit({"04_sectors", "03_bulk_copies", "02_sorted"}, card, args, stream);
+  return launch_best<Stage>({"04_sectors", "03_bulk_copies", "02_sorted"}, args, stream);
 }
 
 namespace {

@@ -9,18 +9,18 @@ namespace tilebook::moe_up {
 Status best(const Arguments& args, cudaStream_t stream) {
   // Chapter 4 measured that: hiding an epilogue pays for smaller tiles only if the sums are short.
   const bool is_short = args.product.hidden <= 1024;
-  const std::initializer_list<std::string_view> fastest_first = {
+  const StageNames fastest_first = {
       "08_block_scaled", "07_blackwell", is_short ? "06_taking_turns" : "05_hopper",
       "06_taking_turns",  // Can quantise.
       "04_fused",         // Takes every format and alignment.
       "01_naive",         // Needs no tensor cores.
   };
-  return moe::launch_best<Arguments, Limits>(
-      "moe_up", args.product, fastest_first, args, stream,
-      std::pair{"activation", args.activation.kind},
-      std::pair{"clamp", std::isfinite(args.activation.limit)},
-      std::pair{"token_scale", args.token_scale != nullptr},
-      std::pair{"bias", args.bias != nullptr}, std::pair{"keep", args.preactivation != nullptr});
+  return moe::launch_best<Stage>("moe_up", args.product, fastest_first, args, stream,
+                                 std::pair{"activation", args.activation.kind},
+                                 std::pair{"clamp", std::isfinite(args.activation.limit)},
+                                 std::pair{"token_scale", args.token_scale != nullptr},
+                                 std::pair{"bias", args.bias != nullptr},
+                                 std::pair{"keep", args.preactivation != nullptr});
 }
 
 namespace {

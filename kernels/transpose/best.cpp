@@ -1,16 +1,13 @@
 // The public entry. It has no kernel of its own: it picks the fastest stage that the card can run
 // and whose limits the arguments meet.
 
+#include "kernels/best.hpp"
 #include "kernels/transpose/stage.hpp"
 
 namespace tilebook::transpose {
 
 Status best(const Arguments& args, cudaStream_t stream) {
-  if (Status valid = Limits{}.admit(args); !valid.ok()) return valid;
-  Card card;
-  if (const cudaError_t error = query(card); error != cudaSuccess) return error;
-  return Stage::launch_first_fit({"07_sectors", "06_tma", "05_vectorised", "03_padded"}, card, args,
-                                 stream);
+  return launch_best<Stage>({"07_sectors", "06_tma", "05_vectorised", "03_padded"}, args, stream);
 }
 
 namespace {
