@@ -63,8 +63,6 @@ def refusal_of(words):
     """What a command that needs a card must say without one, or None if it must succeed."""
     if words[0] == "tune" or not {"--gpu", "--save", "--tuned"}.isdisjoint(words):
         return "GPU"
-    if words[:2] == ("bench", "08_moe"):  # It has no recorded times to show instead.
-        return "nothing is recorded"
     return None
 
 
