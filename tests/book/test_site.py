@@ -129,7 +129,7 @@ class Reading(unittest.TestCase):
     def test_a_listing_leads_to_its_first_line(self):
         self.open("chapters-03-gemm.html")
         listing = self.each("pre:has(+ p > sub > a)")[0]
-        self.browser.evaluate("!document.querySelector('pre + p > sub > a').click()")
+        self.browser.follow("pre + p > sub > a")
         self.wait_for("document.querySelector('[data-margin]:target')")
         self.assertEqual(self.each(":target")[0].strip(), listing.splitlines()[0].strip())
 

@@ -50,6 +50,8 @@ class Browser:
         self.process.stdin.flush()
         while "id" not in (message := self.receive()):
             self.events.append(message)
+        if "error" in message:
+            raise RuntimeError(f"{method}: {message['error']}")
         return message["result"]
 
     def seen(self, method):
@@ -61,6 +63,15 @@ class Browser:
         self.call("Emulation.setEmulatedMedia", features=[scheme])
         self.events.clear()
         self.call("Page.navigate", url=path.as_uri())
+        self.await_load()
+
+    def follow(self, selector):
+        """Clicks a link to another page. A script that ran before that had loaded could fail."""
+        self.events.clear()
+        self.evaluate(f"!document.querySelector('{selector}').click()")
+        self.await_load()
+
+    def await_load(self):
         while not self.seen("Page.loadEventFired"):
             self.events.append(self.receive())
 
