@@ -6,6 +6,7 @@
 #include "kernels/gemm_fp8/product.cuh"
 #include "kernels/gemm_fp8/stage.hpp"
 #include "kernels/narrow/hopper.cuh"
+#include "kernels/ptx/cp_async.cuh"
 
 namespace tilebook::gemm_fp8 {
 namespace {
@@ -16,79 +17,98 @@ namespace hopper = narrow::hopper;
 using Half = tile::WarpgroupTile<tile::kWarpgroupRows, kBlockSide>;
 constexpr int kHalves = hopper::kCols / kBlockSide;
 
+// Those of one step. A consumer that loaded them from L2 itself would wait longer than for a
+// product.
+struct BlockScales {
+  float of_rows[hopper::kRows];
+  float of_halves[kHalves];
+
+  __device__ void start_load(const Product& p, tile::Corner at, int block) {
+    const int lane = tile::lane_index();
+    const float* first = &p.a_scale(at.row + lane, block, Scaling::kBlock);
+#pragma unroll
+    for (int i = 0; i < hopper::kRows; i += kWarpSize)
+      ptx::cp_async_4(&of_rows[lane + i], first + i, at.row + lane + i < p.m);
+    const int col = at.col + lane * kBlockSide;
+    if (lane < kHalves)
+      ptx::cp_async_4(&of_halves[lane], &p.b_scale(col, block, Scaling::kBlock), col < p.n);
+  }
+};
+
 template <bool kE5m2, Scaling kScaling>
 class Sums {
  public:
+  static constexpr bool kHasBlocks = kScaling == Scaling::kBlock;
   using Product = gemm_fp8::Product;
   using Slot = hopper::DenseSlot<CU_TENSOR_MAP_DATA_TYPE_UINT8, 1>;
-  static constexpr int kInFlight = 0;
-  static constexpr bool kLeavesRoom = false;
+  using Scales = std::conditional_t<kHasBlocks, BlockScales, void>;
 
-  __device__ Sums(const Product& p, tile::Corner at, hopper::Walk walk)
-      : stride_(walk.backwards ? -1 : 1), m_(p.m) {
-    // Past the edges any scale will do, since those sums are not stored.
-    for (int i = 0; i < 2; ++i) {
-      const int row = at.row + Half::place_of({0, 0, 2 * i}).row;
-      of_rows_[i] = &p.a_scale(min(row, p.m - 1), walk[0], kScaling);
-      of_halves_[i] = &p.b_scale(min(at.col + i * kBlockSide, p.n - 1), walk[0], kScaling);
-    }
-    if (kScaling == Scaling::kTensor) scales_ = load_scales();
-    const int blocks = kScaling == Scaling::kBlock ? walk.steps : 0;
-    // A step can hide the way from a cache, but not that from DRAM.
-    for (int block = tile::lane_index(); block < blocks; block += kWarpSize) {
-      ptx::prefetch(&p.a_scale(min(at.row + Half::top_of(0), p.m - 1), block, kScaling));
-      ptx::prefetch(of_halves_[0] - walk[0] + block);
-      ptx::prefetch(of_halves_[1] - walk[0] + block);
-    }
-  }
+  __device__ explicit Sums(const Product& p) : scale_(kHasBlocks ? 1 : *p.a_scales * *p.b_scales) {}
 
   // [promote]
-  // While one warpgroup adds, the other's products keep the tensor cores busy.
-  __device__ void add(const Slot& slot, int /*step*/) {
-    if (kScaling == Scaling::kBlock) fetch_scales();  // They are not needed until the first wait.
-#pragma unroll
-    for (int i = 0; i < kHalves; ++i) {
-      Half sums;
-      hopper::start_products(hopper::describe(slot.a, top_),
-                             hopper::describe(slot.b, i * kBlockSide),
-                             /*accumulate=*/false,
-                             [&](auto... rest) { ptx::wgmma_fp8<kE5m2>(sums.blocks[0], rest...); });
+  // While one warpgroup adds, the other's products keep the tensor cores busy. The adds leave no
+  // time for anything else, so each step is prepared behind the products of the one before.
+  __device__ void add_all(auto& shared, uint32_t turn, int steps) {
+    Half sums;
+    Step next = receive(shared, turn);
+#pragma unroll 1
+    for (int i = 1; i <= steps; ++i, ++turn) {
+      const Step step = next;
+      start(sums, step, 0);
       tile::finish_mma(sums);
-      Half::each([&](tile::Held at) {
-        const tile::Held whole{0, i * Half::kBlocks + at.block, at.value};
-        totals_.set(whole,
-                    fmaf(sums[at], scales_.of_rows[at] * scales_.of_halves[i], totals_[whole]));
-      });
-      tile::pin(totals_);  // Or the compiler puts these off, and needs both halves' sums at once.
+      promote(sums, step, 0);
+      start(sums, step, 1);
+      if (i < steps) next = receive(shared, turn + 1);
+      tile::finish_mma(sums);
+      shared.ring.release(turn);
+      promote(sums, step, 1);
     }
   }
   // [promote]
 
-  [[nodiscard]] __device__ const hopper::Tile& results() const { return totals_; }
+  [[nodiscard]] __device__ hopper::Tile results() const {
+    return kHasBlocks ? totals_ : tile::scaled(totals_, scale_);
+  }
 
  private:
-  struct Scales {
-    tile::ColumnVector<Half::kRows, Half::kWarps> of_rows;
-    float of_halves[kHalves];
+  // What a thread needs of a slot.
+  struct Step {
+    uint64_t a;
+    uint64_t b;
+    tile::ColumnVector<Half::kRows, Half::kWarps> of_rows{};
+    float of_halves[kHalves]{};
   };
 
-  [[nodiscard]] __device__ Scales load_scales() const {
-    return {{{{__ldg(of_rows_[0]), __ldg(of_rows_[1])}}},
-            {__ldg(of_halves_[0]), __ldg(of_halves_[1])}};
+  __device__ Step receive(auto& shared, uint32_t turn) const {
+    const Slot& slot = shared.ring.receive(turn);
+    Step step{hopper::describe(slot.a, top_), hopper::describe(slot.b, 0)};
+    if constexpr (kHasBlocks) {
+      const BlockScales& scales = shared.scales[turn % hopper::kSlots];
+      step.of_rows.each([&](tile::Held at) {
+        step.of_rows.set(at, scales.of_rows[top_ + Half::place_of(at).row]);
+      });
+      for (int i = 0; i < kHalves; ++i) step.of_halves[i] = scales.of_halves[i];
+    }
+    return step;
   }
 
-  __device__ void fetch_scales() {
-    scales_ = load_scales();
-    for (const float*& scale : of_rows_) scale += stride_ * m_;
-    for (const float*& scale : of_halves_) scale += stride_;
+  __device__ void start(Half& sums, const Step& step, int half) const {
+    hopper::start_products(step.a, step.b + half * kBlockSide * tile::kChunksPerRow,
+                           /*accumulate=*/false,
+                           [&](auto... rest) { ptx::wgmma_fp8<kE5m2>(sums.blocks[0], rest...); });
   }
 
-  const float* of_rows_[2];
-  const float* of_halves_[kHalves];
-  int stride_;  // In blocks.
-  int m_;
+  __device__ void promote(const Half& sums, const Step& step, int half) {
+    Half::each([&](tile::Held at) {
+      const tile::Held whole{0, half * Half::kBlocks + at.block, at.value};
+      const float scale = kHasBlocks ? step.of_rows[at] * step.of_halves[half] : 1;
+      totals_.set(whole, fmaf(sums[at], scale, totals_[whole]));
+    });
+    tile::pin(totals_);  // Or the compiler puts these off, and needs both halves' sums at once.
+  }
+
   int top_ = hopper::top_of_warpgroup();
-  Scales scales_;
+  float scale_;  // That of both tensors.
   hopper::Tile totals_{};
 };
 

@@ -12,7 +12,7 @@ namespace tilebook::grouped_gemm {
 namespace {
 
 template <int kCols>
-Status launch_of_width(const Arguments& args, cudaStream_t stream, int band = moe::kUsualBand) {
+Status launch_of_width(const Arguments& args, cudaStream_t stream, int band) {
   return moe::hopper::launch<moe::hopper::Together<kCols>>(args, args.inner, moe::Store::of(args),
                                                            stream, band);
 }
@@ -25,8 +25,11 @@ Status launch(const Arguments& args, cudaStream_t stream) {
     const int tiles = ceil_div(args.groups.tokens, moe::kSlab) * ceil_div(args.inner, cols);
     return 2 * args.inner > cols && 2 * tiles > card.sms;
   };
-  if (suits(256)) return launch_of_width<256>(args, stream);
-  return suits(128) ? launch_of_width<128>(args, stream) : launch_of_width<64>(args, stream);
+  // In bands of one, a cluster's tiles lie side by side, and so share their tokens.
+  const int band = args.inner <= moe::hopper::kThin ? 1 : moe::kUsualBand;
+  if (suits(256)) return launch_of_width<256>(args, stream, band);
+  return suits(128) ? launch_of_width<128>(args, stream, band)
+                    : launch_of_width<64>(args, stream, band);
 }
 
 std::vector<Stage::Configuration> configurations() {

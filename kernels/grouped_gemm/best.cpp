@@ -11,8 +11,8 @@ Status best(const Arguments& args, cudaStream_t stream) {
   const bool is_large = args.groups.tokens / 2 / moe::kSlab >= args.groups.experts;
   const StageNames fastest_first = {
       is_large ? "08_two_sms" : "07_blackwell",
-      "08_two_sms",       // Takes quantised inputs.
-      "05_persistent",    // Needs no Blackwell card.
+      "08_two_sms",  // Takes quantised inputs.
+      moe::should_take_turns(args, args.inner) ? "06_taking_turns" : "05_persistent",
       "06_taking_turns",  // Can quantise.
       "04_offsets",       // Takes every format and alignment.
       "01_naive",         // Needs no tensor cores.

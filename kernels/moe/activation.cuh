@@ -30,14 +30,16 @@ struct Gated {
   [[nodiscard]] __device__ float2 backwards(float gate, float value, float outer) const {
     const float g = capped(gate);
     const float share = share_of(g);
-    const float slope = fmaf(2 * share * (1 - share) * g, fmaf(3 * cubic * g, g, linear), share);
-    return {gate > limit ? 0 : outer * slope * clamped(value),
-            fabsf(value) > limit ? 0 : outer * g * share};
+    const float slope =
+        fmaf(fmaf(-share, share, share) * g, fmaf(6 * cubic, g * g, 2 * linear), share);
+    // A choice of the whole product would become a branch, and elements could not overlap.
+    return {(gate > limit ? 0 : outer) * slope * clamped(value),
+            (fabsf(value) > limit ? 0 : outer) * g * share};
   }
 
  private:
   [[nodiscard]] __device__ float share_of(float g) const {
-    return fmaf(ptx::tanh_approx(g * fmaf(cubic * g, g, linear)), 0.5F, 0.5F);
+    return fmaf(ptx::tanh_approx(g * fmaf(cubic, g * g, linear)), 0.5F, 0.5F);
   }
   // [gated]
 

@@ -25,6 +25,13 @@ inline const char* name_of(Activation::Kind kind) {
 /// That of an option which is on or off.
 inline const char* name_of(bool is_on) { return is_on ? "yes" : "no"; }
 
+/// Whether Hopper's consumers should take turns at a product of `n` columns. A hidden epilogue pays
+/// for smaller tiles only if the sums are short, and an SM has another tile to hide it behind.
+inline bool should_take_turns(const Product& p, int n) {
+  constexpr int kManyTiles = 256;  // About two for each SM.
+  return p.hidden <= 2048 && int64_t{p.groups.tokens / kSlab} * (n / kSlab) > kManyTiles;
+}
+
 /// Queues what `tune` saved for `op`, or else the first stage that fits. The host cannot know the
 /// offsets, so it takes any for `routing=uneven`.
 /// @param options are the op's own dimensions.

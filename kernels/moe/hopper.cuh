@@ -20,6 +20,13 @@ inline constexpr int kLoadWarp = kConsumerWarps;     ///< In the third, the prod
 inline constexpr int kScheduleWarp = kLoadWarp + 1;  ///< and the scheduler.
 inline constexpr int kThreads = 3 * kWarpgroupSize;  ///< Those of a block.
 
+/// How many steps before a tile's last its epilogue prefetches. From the first step, a long sum's
+/// operands would push all that out of L2 again.
+inline constexpr int kPrefetchLead = 8;
+
+/// A product of no more columns than this is bound by reading its tokens.
+inline constexpr int kThin = 256;
+
 /// A block's shared memory.
 template <class Consumers>
 struct Shared {
@@ -36,7 +43,7 @@ struct Problem {
   // [maps]
   // One map serves all experts. A box that hangs over brings the next expert's rows, and the
   // epilogue drops their sums.
-  tile::TmaMatrix<kSlab> x;                     ///< tokens x hidden.
+  tile::TmaMatrix<kSlab / kPair> x;             ///< tokens x hidden.
   tile::TmaMatrix<Consumers::kCols / kPair> w;  ///< (experts n) x hidden.
   // [maps]
   Groups groups;      ///< Whose tokens they are.
@@ -50,42 +57,44 @@ struct Problem {
 // [pairs]
 /// A ticket is for two consecutive tiles. Mostly one lies below the other, and they need the same
 /// weights. Were that required, every expert would be padded to 256 tokens.
-template <class Consumers, class Epilogue>
-__device__ void schedule(Orders<kPair>& orders, const Problem<Consumers, Epilogue>& p) {
-  Walk<kSlab, Consumers::kCols> walk(p.groups, p.n, p.band);
-  orders.schedule(p.counter, Consumers::kTeams, [&](int ticket, Order(&of)[kPair]) {
-    const Job first = walk.seek(kPair * ticket);
-    Job second = walk.seek(kPair * ticket + 1);
-    if (!second) second = first.from({first.rows, 0});  // It has no tokens, but keeps in step.
-    const bool shared = first.expert == second.expert && first.left == second.left;
-    of[0] = {first, shared};
-    of[1] = {second, shared};
-  });
+template <int kCols>
+__device__ void deal(Walk<kSlab, kCols>& walk, int ticket, Order (&of)[kPair]) {
+  const Job first = walk.seek(kPair * ticket);
+  Job second = walk.seek(kPair * ticket + 1);
+  if (!second) second = first.from({first.rows, 0});  // It has no tokens, but keeps in step.
+  const bool same_weights = first.expert == second.expert && first.left == second.left;
+  const bool same_tokens = first.token == second.token;
+  of[0] = {first, same_weights, same_tokens};
+  of[1] = {second, same_weights, same_tokens};
 }
 
-/// One thread of each block fills its ring.
+/// Starts to load an operand's tile in two halves. If the blocks share it, each fetches one for
+/// both.
+template <class Tile, int kHalf>
+__device__ void start_halves(Tile& to, const tile::TmaMatrix<kHalf>& from, tile::Corner at,
+                             bool is_shared, ptx::Mbarrier& full) {
+  if (is_shared) return tile::start_multicast<kPair>(to, from, at, full);
+  for (int y = 0; y < Tile::kRows; y += kHalf)
+    tile::start_load(tile::band<kHalf>(to, y), from, at + tile::Corner{y, 0}, full);
+}
+// [pairs]
+
+/// One thread of each block fills its ring. It has worked out its first `order` for itself.
 template <class Consumers, class Epilogue>
-__device__ void produce(Shared<Consumers>& shared, const Problem<Consumers, Epilogue>& p) {
-  constexpr int kHalf = Consumers::kCols / kPair;
+__device__ void produce(Shared<Consumers>& shared, const Problem<Consumers, Epilogue>& p,
+                        Order order) {
   auto& ring = shared.ring;
   uint32_t turn = 0;
-  for (int round = 0;; ++round) {
-    const Order order = shared.orders.take(round);
-    if (!order.job) return;
+  for (int round = 0; order.job; order = shared.orders.take(++round)) {
     const int row = order.job.expert * p.n + order.job.left;
     for (int k0 = 0; k0 < p.steps * tile::kTileWidth; k0 += tile::kTileWidth, ++turn) {
       auto& slot = ring.claim(turn);
-      tile::start_load(slot.a, p.x, {order.job.token, k0}, ring.full(turn));
-      if (order.shares_weights != 0) {
-        tile::start_multicast<kPair>(slot.b, p.w, {row, k0}, ring.full(turn));
-      } else {
-        for (int y = 0; y < Consumers::kCols; y += kHalf)
-          tile::start_load(tile::band<kHalf>(slot.b, y), p.w, {row + y, k0}, ring.full(turn));
-      }
+      start_halves(slot.a, p.x, {order.job.token, k0}, order.shares_tokens, ring.full(turn));
+      start_halves(slot.b, p.w, {row, k0}, order.shares_weights, ring.full(turn));
     }
+    if (round == 0) shared.orders.take(0);  // The scheduler counts on every taker.
   }
 }
-// [pairs]
 
 /// Sets the block up, and gives each warp its role.
 template <class Consumers, class Epilogue>
@@ -100,11 +109,18 @@ __global__ void __launch_bounds__(kThreads, 1)
     shared.orders.init(kPair * (1 + kTeamWarps));
     shared.ring.init(kTeamWarps);
   }
+  Walk<kSlab, Consumers::kCols> walk(p.groups, p.n, p.band);
+  // The first loads need not wait for the scheduler: its first ticket is the cluster's number.
+  Order first[kPair]{};
+  if (warp == kLoadWarp) deal(walk, blockIdx.x / kPair, first);
   tile::Cluster<kPair>::sync();  // The barriers exist before anyone signals them.
   if (warp >= kConsumerWarps) {
     ptx::shrink_registers<56>();
-    if (warp == kLoadWarp && ptx::elect_one()) produce(shared, p);
-    if (warp == kScheduleWarp && ptx::cluster_rank() == 0) schedule(shared.orders, p);
+    if (warp == kLoadWarp && ptx::elect_one())
+      produce(shared, p, ptx::cluster_rank() == 0 ? first[0] : first[1]);
+    if (warp == kScheduleWarp && ptx::cluster_rank() == 0)
+      shared.orders.schedule(p.counter, Consumers::kTeams,
+                             [&](int ticket, Order(&of)[kPair]) { deal(walk, ticket, of); });
   } else {
     ptx::grow_registers<224>();
     Consumers::run(shared, p.steps, p.epilogue, warp);
@@ -120,7 +136,8 @@ Status launch(const Product& product, int n, const Epilogue& epilogue, cudaStrea
   const int k = product.hidden;
   tile::TensorMaps maps;
   Problem<Consumers, Epilogue> problem{
-      .x = maps.describe<kSlab>(static_cast<const bf16*>(product.x.data), groups.tokens, k),
+      .x = {maps.describe(product.x.data, groups.tokens, k, kSlab / kPair, {.streams = n <= kThin}),
+            ptx::Eviction::kNormal},
       .w = maps.describe<Consumers::kCols / kPair>(static_cast<const bf16*>(product.w.data),
                                                    groups.experts * n, k),
       .groups = groups,
@@ -146,7 +163,7 @@ Status launch(const Product& product, int n, const Epilogue& epilogue, cudaStrea
 /// What `tilebook tune` tries of a stage whose launch is `kLaunch(args, stream, band)`.
 template <class Stage, auto kLaunch, int kCols>
 std::vector<typename Stage::Configuration> bands() {
-  return bands_of<Stage, kLaunch>({2, 4, 8, 16, 32}, "tile=128x" + std::to_string(kCols) + ",");
+  return bands_of<Stage, kLaunch>({1, 2, 4, 8, 16, 32}, "tile=128x" + std::to_string(kCols) + ",");
 }
 
 }  // namespace tilebook::moe::hopper

@@ -25,7 +25,6 @@ struct InTurns {
       const Job whole = shared.orders.take_as_warp(round).job;
       if (!whole) return;
       const Job job = whole.from({warp % 4 * kWarpRows, 0});
-      epilogue.prefetch(job, kWarpRows, kCols);
       // Not only for speed: a parity cannot tell this tile's laps of the ring from the other's.
       if (round > 0) ptx::mbarrier_wait(shared.started[1 - team], (round - 1) / 2 % 2);
       Sums sums;
@@ -34,6 +33,7 @@ struct InTurns {
         multiply(sums, ring.receive(turn), /*accumulate=*/step > 0);
         if (step == steps - 1 && tile::lane_index() == 0)
           ptx::mbarrier_arrive(shared.started[team]);
+        if (step == max(steps - kPrefetchLead, 0)) epilogue.prefetch(job, kWarpRows, kCols);
         ptx::wgmma_wait<1>();  // The previous step's products have read their slot.
         if (step > 0) ring.release(turn - 1);
       }

@@ -4,6 +4,7 @@
 
 #include "kernels/moe/patch.cuh"
 #include "kernels/narrow/quantisers.cuh"
+#include "kernels/ptx/predicated.cuh"
 
 namespace tilebook::moe {
 
@@ -20,14 +21,12 @@ struct Lines {
   template <class Run>
   __device__ void store(int step, Run run) const {
     constexpr int kBytes = sizeof(Run);
-    const int line = kFragment * step + tile::lane_index() / 4;
+    const int line = tile::lane_index() / 4;
     const int first = tile::lane_index() % 4 * kBytes;
-    if (line >= count || first >= bytes) return;
-    uint8_t* to = data + line * pitch + first;
-    if (aligned) {
-      *reinterpret_cast<Run*>(to) = run;
-      return;
-    }
+    uint8_t* to = data + line * pitch + first + step * (kFragment * pitch);
+    const bool is_inside = line + kFragment * step < count && first < bytes;
+    if (aligned) return ptx::store_if(is_inside, to, run);
+    if (!is_inside) return;
     uint32_t words[kBytes / 4];
     memcpy(words, &run, kBytes);
 #pragma unroll

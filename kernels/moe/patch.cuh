@@ -24,12 +24,12 @@ class Patch {
   /// This lane's two elements of the fragment that is `down` fragments down and `across` across.
   __device__ uint32_t& pair(int down, int across) {
     const int lane = tile::lane_index();
-    return reinterpret_cast<uint32_t*>(&chunk(kFragment * down + lane / 4, across))[lane % 4];
+    return reinterpret_cast<uint32_t*>(&chunk(down, lane / 4, across))[lane % 4];
   }
 
   /// This lane's run of a row.
   __device__ tile::Chunk& run_of_row(int step) {
-    return chunk(kFragment * step + tile::lane_index() / 4, tile::lane_index() % 4);
+    return chunk(step, tile::lane_index() / 4, tile::lane_index() % 4);
   }
 
   /// This lane's run of a column. Each of ldmatrix's four matrices has two rows from every run.
@@ -37,18 +37,29 @@ class Patch {
     static_assert(kRows == kPatchWidth, "only a square patch has columns as long as a block");
     const int lane = tile::lane_index();
     uint32_t pairs[4];
-    ptx::ldmatrix_x4_transposed(pairs, &chunk(lane % 8 / 2 * 8 + lane / 8 * 2 + lane % 2, step));
+    ptx::ldmatrix_x4_transposed(pairs, &chunk(lane % 8 / 2, lane / 8 * 2 + lane % 2, step));
     return {pairs[0], pairs[1], pairs[2], pairs[3]};
+  }
+
+  /// All of it, laid out as sums are.
+  __device__ tile::RegisterTile<kRows, kPatchWidth, bf16> as_tile() {
+    const int lane = tile::lane_index();
+    tile::RegisterTile<kRows, kPatchWidth, bf16> all;
+    all.template each<8>([&](tile::Held at) {
+      ptx::ldmatrix_x4(all.blocks[at.strip][at.block],
+                       &chunk(2 * at.strip + lane / 8 % 2, lane % 8, 2 * at.block + lane / 16));
+    });
+    return all;
   }
 
  private:
   // Two rows cross the banks once. Both ways of reading take four such pairs at a time: neighbours,
   // or every fourth. This xor gives each of the four a place of its own, either way.
-  __device__ tile::Chunk& chunk(unsigned row, unsigned index) {
-    return chunks_[row][index ^ (row / 2 ^ row / 8) % 4];
+  __device__ tile::Chunk& chunk(unsigned down, unsigned row, unsigned index) {
+    return chunks_[down][row][index ^ down ^ row / 2];
   }
 
-  tile::Chunk chunks_[kRows][kPatchWidth / tile::kChunkElements];
+  tile::Chunk chunks_[kSteps][kFragment][kPatchWidth / tile::kChunkElements];
 };
 // [patch]
 

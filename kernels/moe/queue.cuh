@@ -14,9 +14,10 @@ namespace tilebook::moe {
 
 /// What a block is told for each round.
 struct alignas(16) Order {
-  Job job;             ///< Its tile.
-  int shares_weights;  ///< Whether the other block of its cluster needs the same ones.
-  int unused[2] = {};  ///< It travels in whole pieces of 16 bytes.
+  Job job;                      ///< Its tile.
+  bool shares_weights = false;  ///< Whether the other block of its cluster needs the same ones.
+  bool shares_tokens = false;   ///< Likewise.
+  uint8_t unused[10] = {};      ///< It travels in whole pieces of 16 bytes.
 };
 
 /// Lives in shared memory. It is a ring of two orders, so that the next is known in good time.
@@ -112,7 +113,7 @@ struct Crew {
     Card card;
     if (const cudaError_t error = query(card); error != cudaSuccess) return error;
     clusters = std::min(tickets, std::max(card.sms - product.margin, 2) / blocks);
-    // Each cluster draws its first three at once, so with no more than that a counter buys nothing.
+    // Each cluster draws two ahead, so with no more than three each a counter buys nothing.
     if (product.workspace == nullptr || tickets <= 3 * clusters) return cudaSuccess;
     counter = static_cast<int*>(product.workspace);
     return cudaMemsetAsync(counter, 0, sizeof(int), stream);

@@ -33,13 +33,13 @@ struct Together {
         continue;
       }
       const Job job = whole.from({warp * kWarpRows, 0});
-      epilogue.prefetch(job, kWarpRows, kCols);
       tile::WarpgroupTile<kRows, kCols> sums;
 #pragma unroll 2
       for (int step = 0; step < steps; ++step, ++turn) {
         const auto& slot = ring.receive(turn);
         tile::mma(sums, tile::band<kRows>(slot.a, warp / 4 * kRows), slot.b,
                   /*accumulate=*/step > 0);
+        if (step == max(steps - kPrefetchLead, 0)) epilogue.prefetch(job, kWarpRows, kCols);
         ptx::wgmma_wait<1>();  // The previous step's products have read their slot.
         if (step > 0) ring.release(turn - 1);
       }

@@ -2,10 +2,10 @@
 /// The end of every epilogue: a warp's results go, a patch at a time, to an output of any format.
 ///
 /// An *epilogue* is an argument of a kernel. A warp calls its `prefetch(job, rows, columns)` before
-/// the products, and then `finish<kAligned, Cvt>(sums, job, patches)`, with a tile::RegisterTile of
-/// 16 or 32 rows and a multiple of 64 columns. Its `y` is a Target. Only 32 rows can be quantised.
-/// `kAligned` promises that `inner` is a multiple of 8, and that every tensor is aligned to 16
-/// bytes.
+/// the products end, and then `finish<kAligned, Cvt>(sums, job, patches)`, with a
+/// tile::RegisterTile of 16 or 32 rows and a multiple of 64 columns. Its `y` is a Target. Only 32
+/// rows can be quantised. `kAligned` promises that `inner` is a multiple of 8, and that every
+/// tensor is aligned to 16 bytes.
 #pragma once
 
 #include "kernels/moe/jobs.cuh"
@@ -75,9 +75,6 @@ class Writer {
 
   /// The first column of the patch that it is filling.
   [[nodiscard]] __device__ int left() const { return left_; }
-
-  /// The columns of fragments that the patch has so far.
-  [[nodiscard]] __device__ int filled() const { return filled_; }
 
   /// Whether it has passed the output's last column.
   [[nodiscard]] __device__ bool is_done() const { return left_ >= to_.cols; }
@@ -183,8 +180,12 @@ class Writer {
 /// The scales of a warp's tokens, or ones if `token_scale` is null.
 template <int kRows>
 __device__ tile::ColumnVector<kRows> scales_of(const float* token_scale, const Job& job) {
-  auto scales = tile::filled<tile::ColumnVector<kRows>>(1);
-  if (token_scale != nullptr) tile::load(scales, token_scale, job.token + job.rows, job.token);
+  const int lane = tile::lane_index();
+  const float own = token_scale != nullptr && lane < job.rows ? token_scale[job.token + lane] : 1;
+  // The shuffles also end the wait for that load. In a loop, it would be one for later loads too.
+  tile::ColumnVector<kRows> scales;
+  for (int down = 0; down < Patch<kRows>::kSteps; ++down)
+    scales.set(held(down, 0), __shfl_sync(0xffffffff, own, kFragment * down + lane / 4));
   return scales;
 }
 

@@ -7,10 +7,13 @@
 namespace tilebook::moe_dact {
 
 Status best(const Arguments& args, cudaStream_t stream) {
+  // This epilogue is so long that only the longest sums do better on wide tiles.
+  const bool is_long = args.product.hidden > 4096;
   const StageNames fastest_first = {
-      "07_block_scaled", "06_blackwell", "05_taking_turns",
-      "03_fused",  // Takes every format and alignment.
-      "01_naive",  // Needs no tensor cores.
+      "07_block_scaled", "06_blackwell", is_long ? "04_hopper" : "05_taking_turns",
+      "05_taking_turns",  // Can quantise.
+      "03_fused",         // Takes every format and alignment.
+      "01_naive",         // Needs no tensor cores.
   };
   return moe::launch_best<Stage>("moe_dact", args.product, fastest_first, args, stream,
                                  std::pair{"activation", args.activation.kind},

@@ -31,53 +31,55 @@ struct Epilogue {
     if (lane >= min(rows, job.rows)) return;
     if (token_scale != nullptr) ptx::prefetch(token_scale + job.token + lane);
     const int end = min(activation.gate_of(job.left + columns), y.cols);
+#pragma unroll 1
     for (int col = activation.gate_of(job.left); col < end; col += kLine)
       ptx::prefetch(kept(job).at(job.token + lane, col));
   }
 
   // [epilogue]
   /// Multiplies a warp's sums by the derivatives, and stores them. Each patch of pre-activations
-  /// comes in whole sectors, and each lane then puts its results where it found their arguments.
+  /// comes in whole sectors, while the one before it is worked on.
   template <bool kAligned = false, class Cvt = narrow::PortableCvt, class Sums>
   __device__ void finish(const Sums& sums, const moe::Job& job,
                          moe::Patches<Sums::kRows>& patches) const {
-    const auto scales = moe::scales_of<Sums::kRows>(token_scale, job);
     moe::Writer<Sums::kRows, kAligned, Cvt> results(y, job, activation.gate_of(job.left),
                                                     patches[0]);
     Runs<Sums::kRows> next = fetch<Sums::kRows, kAligned>(job, results.left());
+    const auto scales = moe::scales_of<Sums::kRows>(token_scale, job);
+    const int count = activation.gate_of(Sums::kCols) / moe::kPatchWidth;
 #pragma unroll 1
-    for (int i = 0; i < Sums::kBlocks && !results.is_done(); ++i) {
-      if (results.filled() == 0) {
-        next.put_in(patches[0]);
-        if (i + (activation.is_gated() ? 1 : 2) < Sums::kBlocks)
-          next = fetch<Sums::kRows, kAligned>(job, results.left() + moe::kPatchWidth);
-      }
-      const auto slice = moe::slice<16>(sums, i);
-      // The sums beyond `inner` are another expert's, and here they would land in the padding.
-      const auto outer = tile::map(
-          [&](float sum, float scale, tile::Corner at) { return at.col < inner ? sum * scale : 0; },
-          slice, scales, tile::coordinates(slice, {0, job.left + 16 * i}));
+    for (int i = 0; i < count && !results.is_done(); ++i) {
+      const auto kept = next.by_way_of(patches[1]);
+      if (i + 1 < count)
+        next = fetch<Sums::kRows, kAligned>(job, results.left() + moe::kPatchWidth);
       if (activation.is_gated()) {
-        through_gates(outer, patches[0], results);
+        const auto outer = moe::slice<moe::kPatchWidth / 2>(sums, i);
+        through_gates(scaled<kAligned>(outer, scales, results.left() / 2), kept, results);
       } else {
-        through_relu(outer, patches[0], results);
+        const moe::Relu2 f{activation.limit};
+        const auto outer = tile::scaled(moe::slice<moe::kPatchWidth>(sums, i), scales);
+        results.put_all(
+            tile::map([&](float sum, float gate) { return f.backwards(gate, sum); }, outer, kept));
       }
-      if (results.filled() * moe::kFragment == moe::kPatchWidth) results.flush();
+      results.flush();
     }
     results.finish();
   }
   // [epilogue]
 
  private:
-  // A lane's share of a patch, on its way there.
+  // A lane's share of a patch, as it lies in memory.
   template <int kRows>
   struct Runs {
     tile::Chunk of_step[moe::Patch<kRows>::kSteps];
 
-    __device__ void put_in(moe::Patch<kRows>& patch) const {
+    // The same patch, laid out like the sums.
+    __device__ tile::RegisterTile<kRows, moe::kPatchWidth, bf16> by_way_of(
+        moe::Patch<kRows>& patch) const {
 #pragma unroll
       for (int step = 0; step < patch.kSteps; ++step) patch.run_of_row(step) = of_step[step];
       __syncwarp();  // Lanes read each other's.
+      return patch.as_tile();
     }
   };
 
@@ -92,8 +94,11 @@ struct Epilogue {
     const int col = left + tile::lane_index() % 4 * tile::kChunkElements;
     Runs<kRows> runs;
     if (kAligned || from.has_aligned_rows()) {
-      for (int step = 0; step < moe::Patch<kRows>::kSteps; ++step)
-        runs.of_step[step] = from.load_chunk(row + moe::kFragment * step, col);
+      const int64_t stride = moe::kFragment * int64_t{y.cols};
+      for (int step = 0; step < moe::Patch<kRows>::kSteps; ++step) {
+        runs.of_step[step] = ptx::load_if(from.contains(row + moe::kFragment * step, col),
+                                          from.at(row, col) + step * stride);
+      }
     } else {
       for (int step = 0; step < moe::Patch<kRows>::kSteps; ++step)
         runs.of_step[step] = from.gather_chunk(row + moe::kFragment * step, col);
@@ -101,17 +106,26 @@ struct Epilogue {
     return runs;
   }
 
+  // The sums of a slice at column `left`, times their tokens' scales.
+  template <bool kAligned, class Slice, class Scales>
+  [[nodiscard]] __device__ Slice scaled(const Slice& sums, const Scales& scales, int left) const {
+    // Within a run, the sums beyond `inner` are another expert's, and would land in the padding.
+    return tile::map([&](float sum, float scale,
+                         tile::Corner at) { return kAligned || at.col < inner ? sum * scale : 0; },
+                     sums, scales, tile::coordinates(sums, {0, left}));
+  }
+
   // [gates]
   // Each 8 columns of sums meet a run of gates and one of values, and make as many results.
-  template <class Slice, class Patch, class Writer>
-  __device__ void through_gates(const Slice& outer, Patch& patch, Writer& results) const {
+  template <class Slice, class Kept, class Writer>
+  __device__ void through_gates(const Slice& outer, const Kept& kept, Writer& results) const {
     const moe::Gated f(activation);
 #pragma unroll
     for (int across = 0; across < 2; ++across) {
-      float2 of_values[Patch::kSteps];
+      float2 of_values[Slice::kRows / moe::kFragment];
       results.put([&](int down) -> float2 {
-        const float2 gates = tile::unpack<bf16>(patch.pair(down, 2 * across));
-        const float2 values = tile::unpack<bf16>(patch.pair(down, 2 * across + 1));
+        const float2 gates = kept.pair(moe::held(down, 2 * across));
+        const float2 values = kept.pair(moe::held(down, 2 * across + 1));
         const float2 sums = outer.pair(moe::held(down, across));
         const float2 first = f.backwards(gates.x, values.x, sums.x);
         const float2 second = f.backwards(gates.y, values.y, sums.y);
@@ -122,19 +136,6 @@ struct Epilogue {
     }
   }
   // [gates]
-
-  template <class Slice, class Patch, class Writer>
-  __device__ void through_relu(const Slice& outer, Patch& patch, Writer& results) const {
-    const moe::Relu2 f{activation.limit};
-#pragma unroll
-    for (int across = 0; across < 2; ++across) {
-      results.put([&](int down) -> float2 {
-        const float2 gates = tile::unpack<bf16>(patch.pair(down, results.filled()));
-        const float2 sums = outer.pair(moe::held(down, across));
-        return {f.backwards(gates.x, sums.x), f.backwards(gates.y, sums.y)};
-      });
-    }
-  }
 };
 
 }  // namespace tilebook::moe_dact

@@ -7,10 +7,9 @@
 namespace tilebook::moe_up {
 
 Status best(const Arguments& args, cudaStream_t stream) {
-  // Chapter 4 measured that: hiding an epilogue pays for smaller tiles only if the sums are short.
-  const bool is_short = args.product.hidden <= 1024;
+  const bool takes_turns = moe::should_take_turns(args.product, args.columns());
   const StageNames fastest_first = {
-      "08_block_scaled", "07_blackwell", is_short ? "06_taking_turns" : "05_hopper",
+      "08_block_scaled", "07_blackwell", takes_turns ? "06_taking_turns" : "05_hopper",
       "06_taking_turns",  // Can quantise.
       "04_fused",         // Takes every format and alignment.
       "01_naive",         // Needs no tensor cores.

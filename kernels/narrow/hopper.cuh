@@ -8,11 +8,16 @@
 /// - `add(slot, step)`, and `kInFlight`: 1 if the products are still running after that, or else 0;
 /// - `results()`, which gives a Tile;
 /// - `kLeavesRoom`, if the registers have room for the tile before, rounded.
+///
+/// One that must choose when to receive and release the slots is made from the product alone, and
+/// has `add_all(shared, turn, steps)` in place of `add()` and the constants. Its `Scales`, unless
+/// void, come with each slot: a warp calls their `start_load(product, corner, step)`.
 #pragma once
 
 #include "kernels/bands.hpp"
 #include "kernels/card.hpp"
 #include "kernels/narrow/plain.cuh"
+#include "kernels/ptx/counted_copies.cuh"
 #include "kernels/ptx/narrow.cuh"
 #include "kernels/tile/tile.cuh"
 
@@ -21,6 +26,7 @@ namespace tilebook::narrow::hopper {
 inline constexpr int kRows = 128;   ///< Those of a block's part of C.
 inline constexpr int kCols = 256;   ///< Likewise.
 inline constexpr int kCluster = 2;  ///< The blocks that share each tile of B.
+inline constexpr int kSlots = 4;    ///< Those of the ring.
 inline constexpr int kBand = 8;     ///< As in Tiling::grouped(), unless `tune` finds a better one.
 inline constexpr int kConsumerWarps = kRows / tile::kStripRows;  ///< Two warpgroups.
 inline constexpr int kThreads = 3 * kWarpgroupSize;              ///< The third has the producer.
@@ -89,8 +95,21 @@ struct Call {
 /// A block's shared memory.
 template <class Sums>
 struct Shared {
-  tile::Ring<typename Sums::Slot, 4, kCluster> ring;  ///< The operands.
-  tile::WarpStores<2>::Boxes boxes[kConsumerWarps];   ///< The results.
+  tile::Ring<typename Sums::Slot, kSlots, kCluster> ring;  ///< The operands.
+  tile::WarpStores<2>::Boxes boxes[kConsumerWarps];        ///< The results.
+};
+
+/// Whether each slot comes with scales.
+template <class Sums>
+concept HasScales = std::is_class_v<typename Sums::Scales>;
+
+/// The same, with scales. They fit only because they start in the padding at the ring's end.
+template <HasScales Sums>
+struct Shared<Sums> {
+  tile::WarpStores<2>::Boxes boxes[kConsumerWarps];  ///< The results.
+  /// The operands.
+  [[no_unique_address]] tile::Ring<typename Sums::Slot, kSlots, kCluster> ring;
+  Sums::Scales scales[kSlots];  ///< Those of each slot.
 };
 
 /// One thread fills the ring, for all of the block's tiles.
@@ -106,6 +125,21 @@ __device__ void produce(Shared<Sums>& shared, const Call<Sums>& call) {
       auto& slot = ring.claim(turn);
       slot.load_a(call.p, call.a, row, walk[step], ring.full(turn));
       tile::start_multicast<kCluster>(slot.b, call.b, {col, walk[step] * kDepth}, ring.full(turn));
+    }
+  }
+}
+
+/// A warp keeps step with that thread, and brings each slot's scales.
+template <HasScales Sums>
+__device__ void fetch_scales(Shared<Sums>& shared, const Call<Sums>& call) {
+  uint32_t turn = 0;
+  for (int round = 0; call.tiles.has(round); ++round) {
+    const tile::Corner corner = call.tiles.corner(round);
+    const Walk walk{call.steps, round % 2 != 0};
+    for (int step = 0; step < call.steps; ++step, ++turn) {
+      shared.ring.await_free(turn);
+      shared.scales[turn % kSlots].start_load(call.p, corner, walk[step]);
+      ptx::arrive_after_cp_async(shared.ring.full(turn));
     }
   }
 }
@@ -160,6 +194,21 @@ __device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) 
   stores.finish();
 }
 
+/// The same for `Sums` that take all of a tile's steps at once.
+template <class Sums>
+  requires(!requires { Sums::kInFlight; })
+__device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) {
+  tile::WarpStores<2> stores(call.c, shared.boxes[warp]);
+  uint32_t turn = 0;
+  for (int round = 0; call.tiles.has(round); ++round, turn += call.steps) {
+    const tile::Corner corner = call.tiles.corner(round) + tile::Corner{warp / 4 * Tile::kRows, 0};
+    Sums sums(call.p);
+    sums.add_all(shared, turn, call.steps);
+    stores.start_all(corner, sums.results());
+  }
+  stores.finish();
+}
+
 /// A block for each SM.
 template <class Sums>
 __global__ void __launch_bounds__(kThreads, 1) product(const __grid_constant__ Call<Sums> call) {
@@ -168,13 +217,16 @@ __global__ void __launch_bounds__(kThreads, 1) product(const __grid_constant__ C
   if (threadIdx.x == 0) {
     ptx::prefetch_tensor_map(call.a);
     tile::prefetch_maps(call.b);
-    shared.ring.init(kConsumerWarps);
+    shared.ring.init(kConsumerWarps, /*producers=*/HasScales<Sums> ? 1 + kWarpSize : 1);
   }
   tile::Cluster<kCluster>::sync();  // Both blocks' barriers exist before either signals the
                                     // other's.
   if (warp >= kConsumerWarps) {
     ptx::shrink_registers<40>();
     if (warp == kConsumerWarps && ptx::elect_one()) produce(shared, call);
+    if constexpr (HasScales<Sums>) {
+      if (warp == kConsumerWarps + 1) fetch_scales(shared, call);
+    }
   } else {
     ptx::grow_registers<232>();
     consume(shared, call, warp);

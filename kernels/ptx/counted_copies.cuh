@@ -1,12 +1,12 @@
 /// @file
-/// A thread's own copies of 16 bytes, whose end an mbarrier reports (sm_90).
+/// A thread's own small copies, whose end an mbarrier reports (sm_90).
 #pragma once
 
 #include "kernels/ptx/mbarrier.cuh"
 
 namespace tilebook::ptx {
 
-/// Arrives once on `barrier`, when every cp_async_16() that this thread has started has landed.
+/// Arrives once on `barrier`, when every cp.async that this thread has started has landed.
 __device__ inline void arrive_after_cp_async(Mbarrier& barrier) {
   asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];"
                :

@@ -16,6 +16,15 @@ __device__ inline void cp_async_16(void* shared, const void* global, bool valid)
                : "memory");
 }
 
+/// The same for one float, which needs no more alignment than its own, and goes through L1.
+__device__ inline void cp_async_4(float* shared, const float* global, bool valid) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;"
+               :
+               : "r"(shared_address(shared)), "l"(__cvta_generic_to_global(global)),
+                 "r"(valid ? 4 : 0)
+               : "memory");
+}
+
 /// Closes this thread's copies since the last commit into a group, which may be empty.
 __device__ inline void cp_async_commit() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 

@@ -34,7 +34,8 @@ struct TmaStack {
 struct Boxing {
   CUtensorMapDataType type = CU_TENSOR_MAP_DATA_TYPE_UINT16;  ///< That of the elements.
   int element_bytes = 2;                                      ///< Their size.
-  int row_bytes = 128;  ///< The width of a box, and of its swizzle: 128 or 64.
+  int row_bytes = 128;   ///< The width of a box, and of its swizzle: 128 or 64.
+  bool streams = false;  ///< Whether its loads wait for DRAM, however small the matrix is.
 };
 
 /// The driver's encoder, or null. Asking the runtime for it spares programs a link to the driver.
@@ -61,7 +62,8 @@ class TensorMaps {
 
     // Fetching 256 bytes at a time suits DRAM, but wastes half of each fetch on rows that start
     // anywhere else, and delays the first tiles of a small matrix.
-    const bool streams = row_bytes[0] % 256 == 0 && rows * row_bytes[0] > (32 << 20);
+    const bool streams =
+        row_bytes[0] % 256 == 0 && (boxing.streams || rows * row_bytes[0] > (32 << 20));
     return encode(matrix, 2, extents, row_bytes, box, streams, boxing);
   }
 
