@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "chapters/08_moe/problem.hpp"
+#include "chapters/runner/problem/parallel.hpp"
 #include "kernels/moe_layer/stage.hpp"
 #include "reference/gemm.hpp"
 
@@ -69,6 +70,19 @@ void alter(const Shape& shape, const TensorSpec& spec, HostTensor& tensor) {
   }
 }
 
+// Most of the time goes into decoding weights, so the cores divide the experts between them.
+Matrix layer_in_shares(const Matrix& x, const Matrix& weights, const reference::Expert& expert) {
+  std::vector<Matrix> shares(std::min<int64_t>(weights.cols(), 16));
+  in_parallel(std::ssize(shares), [&](int64_t share) {
+    const auto own = Eigen::seq(share, weights.cols() - 1, std::ssize(shares));
+    Matrix masked = Matrix::Zero(weights.rows(), weights.cols());
+    masked(Eigen::indexing::all, own) = weights(Eigen::indexing::all, own);
+    shares[share] = reference::moe_layer(x, masked, expert);
+  });
+  for (size_t i = 1; i < shares.size(); ++i) shares[0] += shares[i];
+  return shares[0];
+}
+
 // The layer, on the requested tokens, with the experts that `make(up, gating, down)` gives.
 template <class Make>
 std::vector<double> layer(const ReferenceRequest& request, Make make) {
@@ -85,12 +99,12 @@ std::vector<double> layer(const ReferenceRequest& request, Make make) {
   const auto [gates, values] = columns_of(a.activation, first(a.inner));
   const int n = a.activation.columns(a.inner);
   const Matrix y =
-      reference::moe_layer(input(kTokens, a.hidden)(request.rows),
-                           reference::route(input(kLogits, a.experts)(request.rows), a.top_k),
-                           make({of_each_expert(input(kUp, a.hidden), n, gates),
-                                 of_each_expert(input(kUp, a.hidden), n, values)},
-                                gating_of(request.shape),
-                                of_each_expert(input(kDown, a.inner), a.hidden, first(a.hidden))));
+      layer_in_shares(input(kTokens, a.hidden)(request.rows),
+                      reference::route(input(kLogits, a.experts)(request.rows), a.top_k),
+                      make({of_each_expert(input(kUp, a.hidden), n, gates),
+                            of_each_expert(input(kUp, a.hidden), n, values)},
+                           gating_of(request.shape),
+                           of_each_expert(input(kDown, a.inner), a.hidden, first(a.hidden))));
   return {y.data(), y.data() + y.size()};
 }
 

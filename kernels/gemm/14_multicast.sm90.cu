@@ -53,6 +53,7 @@ __device__ void produce(Ring& ring, const MatrixA& a, const MatrixB& b, Tiling t
       // [multicast]
     }
   }
+  ring.drain(turn);  // No block leaves while its peer may still signal its barriers.
 }
 
 __device__ void consume(Ring& ring, const tile::Output& c, Tiling tiling, int steps, int warp) {
@@ -90,8 +91,6 @@ __global__ void __launch_bounds__(kThreads, 1)
     ptx::grow_registers<232>();
     consume(ring, c, tiling, steps, warp);
   }
-  __syncwarp();                 // The producer's idle lanes wait here, where waiting is free.
-  ptx::cluster_sync_relaxed();  // No block leaves while its peer may still signal its barriers.
 }
 
 Status launch(const Arguments& args, cudaStream_t stream) {

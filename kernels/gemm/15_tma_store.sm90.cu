@@ -63,6 +63,7 @@ __device__ void produce(Ring& ring, const MatrixA& a, const MatrixB& b, Tiling t
       tile::start_multicast<kCluster>(slot.b, b, {corner.col, k0}, ring.full(turn));
     }
   }
+  ring.drain(turn);  // No block leaves while its peer may still signal its barriers.
 }
 
 // [store]
@@ -168,8 +169,6 @@ __global__ void __launch_bounds__(kThreads, 1)
     ptx::grow_registers<232>();
     consume(shared, c, tiling, steps, warp);
   }
-  __syncwarp();                 // The producer's idle lanes wait here, where waiting is free.
-  ptx::cluster_sync_relaxed();  // No block leaves while its peer may still signal its barriers.
 }
 
 Status launch(const Arguments& args, cudaStream_t stream) {

@@ -156,6 +156,7 @@ __global__ void __launch_bounds__(kThreads, 1)
     if (warp == kConsumerWarps && ptx::elect_one()) {
       produce(ring, problem, wide, at);
       produce(ring, problem, narrow, at);
+      ring.drain(at.turn);  // No block leaves while its peer may still signal its barriers.
     }
   } else {
     ptx::grow_registers<232>();
@@ -164,8 +165,6 @@ __global__ void __launch_bounds__(kThreads, 1)
     consume(ring, problem, narrow, at, stores, warp);
     stores.finish();
   }
-  __syncwarp();                 // The producer's idle lanes wait here, where waiting is free.
-  ptx::cluster_sync_relaxed();  // No block leaves while its peer may still signal its barriers.
 }
 
 // [choice]

@@ -55,8 +55,8 @@ __global__ void __launch_bounds__(kThreads, 1)
         tile::start_multicast<2>(slot.b, b, {col, k0}, ring.full(turn));
       }
     }
+    if (produces) ring.drain(turn);  // No block leaves while its peer may still signal it.
   }
-  tile::Cluster<2>::sync();  // No block leaves while its peer may still signal its barriers.
 }
 // [kernel]
 

@@ -99,7 +99,6 @@ __global__ void __launch_bounds__(kThreads<B>, B::kBlocksPerSm)
     if constexpr (B::kBlocksPerSm == 1) ptx::grow_registers<232>();
     consume(shared, p, warp);
   }
-  tile::Cluster<B::kCluster>::sync();  // No block leaves while a peer may still signal it.
 }
 
 template <class B>

@@ -40,6 +40,7 @@ __device__ void produce(Ring<B, T>& ring, const Problem<B, T, Finish>& p) {
       tile::start_multicast<B::kCluster>(slot.b, p.b, {col, k0}, ring.full(turn));
     }
   }
+  ring.drain(turn);
 }
 
 /// Queues `kernel` in as many blocks as the card holds. `grid` says all else about them.

@@ -78,7 +78,6 @@ __global__ void __launch_bounds__(kThreads, 1)
     ptx::grow_registers<240>();
     consume(shared, p, warp);
   }
-  tile::Cluster<B::kCluster>::sync();  // No block leaves while a peer may still signal it.
 }
 
 /// The build that is fastest on most shapes.

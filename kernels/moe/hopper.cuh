@@ -94,6 +94,7 @@ __device__ void produce(Shared<Consumers>& shared, const Problem<Consumers, Epil
     }
     if (round == 0) shared.orders.take(0);  // The scheduler counts on every taker.
   }
+  ring.drain(turn);
 }
 
 /// Sets the block up, and gives each warp its role.
@@ -125,7 +126,6 @@ __global__ void __launch_bounds__(kThreads, 1)
     ptx::grow_registers<224>();
     Consumers::run(shared, p.steps, p.epilogue, warp);
   }
-  tile::Cluster<kPair>::sync();  // No block leaves while its peer may still signal it.
 }
 
 /// Queues it, for a product of `n` columns.

@@ -33,30 +33,33 @@ class Orders {
 
   // [schedule]
   /// A warp of the first block posts what `deal(ticket, orders)` makes of each ticket, until `ends`
-  /// rounds have had no tile. Without a `counter`, the clusters get the tickets in turn.
+  /// rounds, one or two, have had no tile. Without a `counter`, the clusters get the tickets in
+  /// turn.
   template <class Deal>
   __device__ void schedule(int* counter, int ends, Deal deal) {
     const int clusters = gridDim.x / kBlocks;
     const bool leads = tile::lane_index() == 0;
     int ticket = blockIdx.x / kBlocks;
-    for (int round = 0; ends > 0; ++round) {
+    for (int round = 0, empty = 0; empty < 2; ++round) {
       // Waiting comes first: a ticket that is drawn early is one that a faster SM cannot have.
       ptx::mbarrier_wait(taken_[round % 2], (round / 2 + 1) % 2);
       __syncwarp();  // No lane is still waiting for a phase that the takers may soon end again.
+      if (empty == ends) return;  // That wait was for the last release, so the block may exit.
       if (round > 0 && counter != nullptr) ticket = leads ? atomicAdd(counter, 1) : 0;
       if (round > 0) ticket = clusters + __shfl_sync(0xffffffff, ticket, 0);
       Order orders[kBlocks];
       deal(ticket, orders);
       if (leads) post(round % 2, orders);
-      if (!orders[0].job) --ends;
+      if (!orders[0].job) ++empty;
     }
   }
   // [schedule]
 
-  /// One thread waits for the order of `round`.
+  /// One thread waits for the order of `round`. Nobody waits to reuse the place of one without a
+  /// tile, so its release could find the first block gone, and is left out.
   __device__ Order take(int round) {
     const Order order = read(round);
-    release(round);
+    if (order.job) release(round);
     return order;
   }
 
@@ -64,7 +67,7 @@ class Orders {
   __device__ Order take_as_warp(int round) {
     const Order order = read(round);
     __syncwarp();  // Every lane has its copy.
-    if (tile::lane_index() == 0) release(round);
+    if (order.job && tile::lane_index() == 0) release(round);
     return order;
   }
 

@@ -127,6 +127,7 @@ __device__ void produce(Shared<Sums>& shared, const Call<Sums>& call) {
       tile::start_multicast<kCluster>(slot.b, call.b, {col, walk[step] * kDepth}, ring.full(turn));
     }
   }
+  ring.drain(turn);
 }
 
 /// A warp keeps step with that thread, and brings each slot's scales.
@@ -142,6 +143,7 @@ __device__ void fetch_scales(Shared<Sums>& shared, const Call<Sums>& call) {
       ptx::arrive_after_cp_async(shared.ring.full(turn));
     }
   }
+  shared.ring.drain(turn);  // The warp outlives its copies.
 }
 
 /// A warp multiplies and stores its rows of each tile.
@@ -196,8 +198,8 @@ __device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) 
 
 /// The same for `Sums` that take all of a tile's steps at once.
 template <class Sums>
-  requires(!requires { Sums::kInFlight; })
-__device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) {
+requires(!requires { Sums::kInFlight; }) __device__
+    void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) {
   tile::WarpStores<2> stores(call.c, shared.boxes[warp]);
   uint32_t turn = 0;
   for (int round = 0; call.tiles.has(round); ++round, turn += call.steps) {
@@ -219,8 +221,7 @@ __global__ void __launch_bounds__(kThreads, 1) product(const __grid_constant__ C
     tile::prefetch_maps(call.b);
     shared.ring.init(kConsumerWarps, /*producers=*/HasScales<Sums> ? 1 + kWarpSize : 1);
   }
-  tile::Cluster<kCluster>::sync();  // Both blocks' barriers exist before either signals the
-                                    // other's.
+  tile::Cluster<kCluster>::sync();  // The barriers exist before anyone signals them.
   if (warp >= kConsumerWarps) {
     ptx::shrink_registers<40>();
     if (warp == kConsumerWarps && ptx::elect_one()) produce(shared, call);
@@ -231,7 +232,6 @@ __global__ void __launch_bounds__(kThreads, 1) product(const __grid_constant__ C
     ptx::grow_registers<232>();
     consume(shared, call, warp);
   }
-  tile::Cluster<kCluster>::sync();  // No block leaves while its peer may still signal its barriers.
 }
 
 /// Queues it, for aligned rows. Tiles are dealt in bands of `band` clusters.

@@ -40,6 +40,14 @@ class Ring {
     return slot;
   }
 
+  /// In place of claiming another `turn`, a producer waits for the releases that are still to come.
+  /// Otherwise its block could exit with a peer's on the way, and the launch would fail.
+  __device__ void drain(uint32_t turn) {
+    if constexpr (kBlocks > 1) {
+      for (int i = 0; i < kSlots; ++i, ++turn) ptx::mbarrier_wait(empty(turn), parity(turn) ^ 1);
+    }
+  }
+
   /// The barrier that the loads of this turn must count their bytes on.
   __device__ ptx::Mbarrier& full(uint32_t turn) { return full_[turn % kSlots]; }
 

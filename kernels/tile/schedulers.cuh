@@ -16,7 +16,7 @@ struct Cluster {
   __device__ static int rank() { return kBlocks == 1 ? 0 : ptx::cluster_rank(); }
 
   /// Waits for all their threads. In a cluster it publishes initialised mbarriers and no other
-  /// write, even within a block. That also serves before an exit, when nothing is left to read.
+  /// write, even within a block. Nor does it wait for a signal to a peer: see Ring::drain().
   __device__ static void sync() {
     __syncwarp();  // The idle lanes of a producer wait here, where waiting is free.
     if constexpr (kBlocks == 1) __syncthreads();

@@ -12,10 +12,12 @@ void Lifetimes::note_visit(const Block& host, const Touch& touch) {
   blocks_[host].visits[{Agent{touch.agent}, touch.lanes}] = touch;
 }
 
-void Lifetimes::accessed(const Warp& warp, const Access& /*access*/, const Place& place) {
+void Lifetimes::accessed(const Warp& warp, const Access& access, const Place& place) {
   if (place.block == nullptr || place.block == &warp.block) return;
   const Touch visit = touch(warp, place.lanes);
   note_visit(*place.block, visit);
+  if (access.kind == AccessKind::kWrite)
+    blocks_[*place.block].writes[{Agent{visit.agent}, visit.lanes}] = visit;
   LaneMask unaware = place.lanes;
   for (size_t i = 0; i < place.block->warps.size() && unaware != 0; ++i) {
     const Touch start{.agent = first_agent_of(*place.block) + i, .time = 1};
@@ -36,39 +38,39 @@ void Lifetimes::accessed(const Warp& warp, const Access& /*access*/, const Place
 
 void Lifetimes::initialised(const Warp& warp, const Synchronisation& event) {
   blocks_[warp.block].mbarriers[shared_offset(event.id)] = {
-      touch(warp, only(first_of(event.lanes))), {}};
+      touch(warp, only(first_of(event.lanes)))};
 }
 
 void Lifetimes::fenced(const Warp& warp, const Fence& fence, LaneMask lanes) {
   if (fence.kind != Fence::Kind::kMbarrierInit && !fence.ordering.releases) return;
   if (fence.ordering.scope == Scope::kBlock) return;
   Vantage& vantage = order_.vantage(warp);
-  for (auto& [offset, birth] : blocks_[warp.block].mbarriers) {
-    if (birth.fence.time != 0) continue;
-    const LaneMask aware = lanes & ~vantage.blind_to(birth.init, Need::kVisible, lanes);
-    if (aware != 0) birth.fence = touch(warp, only(first_of(aware)));
+  for (auto& [offset, life] : blocks_[warp.block].mbarriers) {
+    if (life.fence.time != 0) continue;
+    const LaneMask aware = lanes & ~vantage.blind_to(life.init, Need::kVisible, lanes);
+    if (aware != 0) life.fence = touch(warp, only(first_of(aware)));
   }
 }
 
 void Lifetimes::use_mbarrier(const Warp& warp, LaneMask lanes, uint32_t address) {
   const Block& owner = warp.block.cluster.blocks[address >> kRankShift];
-  const Birth& birth = blocks_[owner].mbarriers.at(shared_offset(address));
+  const Life& life = blocks_[owner].mbarriers.at(shared_offset(address));
   Vantage& vantage = order_.vantage(warp);
-  if (birth.fence.time != 0) lanes = vantage.blind_to(birth.fence, Need::kDone, lanes);
-  if (lanes != 0) lanes = vantage.blind_to(birth.init, Need::kVisible, lanes);
+  if (life.fence.time != 0) lanes = vantage.blind_to(life.fence, Need::kDone, lanes);
+  if (lanes != 0) lanes = vantage.blind_to(life.init, Need::kVisible, lanes);
   if (lanes == 0) return;
   // CUTLASS initialises one barrier of a pair after its last fence, so cards forgive that much.
-  const bool is_after = vantage.blind_to(birth.init, Need::kDone, lanes) == 0;
+  const bool is_after = vantage.blind_to(life.init, Need::kDone, lanes) == 0;
   const FindingKind kind = is_after ? FindingKind::kMbarrierFence : FindingKind::kRace;
-  reporter_.add(kind, site_of(warp, warp.instruction()), birth.init.site, [&] {
+  reporter_.add(kind, site_of(warp, warp.instruction()), life.init.site, [&] {
     const Block* remote = &owner != &warp.block ? &owner : nullptr;
     Finding finding =
         warp.finding(kind,
                      fmt::format("the mbarrier in {} may not be initialised yet",
                                  describe_place(nullptr, remote, shared_offset(address))),
                      warp.instruction(), lanes);
-    finding.other = reporter_.party("its initialisation", birth.init);
-    finding.fix = remote != nullptr || birth.fence.time != 0 || is_after
+    finding.other = reporter_.party("its initialisation", life.init);
+    finding.fix = remote != nullptr || life.fence.time != 0 || is_after
                       ? "follow mbarrier.init with fence.mbarrier_init and a cluster barrier"
                       : "follow mbarrier.init with __syncthreads()";
     return finding;
@@ -79,11 +81,18 @@ void Lifetimes::arrived(const Warp& warp, const Synchronisation& event) {
   if (event.object != Synchronisation::Object::kMbarrier) return;
   use_mbarrier(warp, event.lanes, event.id);
   const Block& owner = warp.block.cluster.blocks[event.id >> kRankShift];
-  if (&owner != &warp.block) note_visit(owner, touch(warp, event.lanes));
+  if (&owner == &warp.block) return;
+  const Touch arrival = touch(warp, event.lanes);
+  note_visit(owner, arrival);
+  Life& life = blocks_[owner].mbarriers.at(shared_offset(event.id));
+  life.signals[{Agent{arrival.agent}, arrival.lanes}] = {arrival, event.phase};
 }
 
 void Lifetimes::passed(const Warp& warp, const Synchronisation& event) {
-  if (event.object == Synchronisation::Object::kMbarrier) use_mbarrier(warp, event.lanes, event.id);
+  if (event.object != Synchronisation::Object::kMbarrier) return;
+  use_mbarrier(warp, event.lanes, event.id);
+  uint64_t& seen = blocks_[warp.block].mbarriers.at(shared_offset(event.id)).phases_seen;
+  seen = std::max(seen, event.phase + 1);  // The phase before the first wraps round to none.
 }
 
 void Lifetimes::async_started(const AsyncOperation& operation, const Footprint& footprint) {
@@ -104,6 +113,11 @@ void Lifetimes::landed(const AsyncOperation& operation, const Synchronisation& e
 
 void Lifetimes::block_exited(const Block& block) {
   if (blocks_[block].visits.empty()) return;
+  check_visits_are_over(block);
+  check_writes_have_landed(block);
+}
+
+void Lifetimes::check_visits_are_over(const Block& block) {
   const Clock done = order_.legacy(block).unreleased().done;
   for (const auto& entry : blocks_[block].visits) {
     const Touch& visit = entry.second;
@@ -124,6 +138,30 @@ void Lifetimes::block_exited(const Block& block) {
       finding.other = Party{"the exit", {}, {block.index.along}};
       return finding;
     });
+  }
+}
+
+// A thread goes on as soon as it has sent a write, and a relaxed barrier can overtake that.
+void Lifetimes::check_writes_have_landed(const Block& block) {
+  const auto check = [&](const Touch& write) {
+    if (covers(lanes_past(order_.legacy(block).visible, write.agent, write.time), write)) return;
+    reporter_.add(FindingKind::kExitedPeer, write.site, write.site, [&] {
+      Finding finding = reporter_.finding(
+          FindingKind::kExitedPeer,
+          fmt::format("this may still be on its way when the block of rank {} exits", block.rank),
+          write);
+      finding.other = Party{"the exit", {}, {block.index.along}};
+      finding.fix =
+          "end with a cluster barrier that is not .relaxed or, for an arrival, let that block wait "
+          "for its phase";
+      return finding;
+    });
+  };
+  for (const auto& [by, write] : blocks_[block].writes) check(write);
+  for (const auto& [offset, life] : blocks_[block].mbarriers) {
+    for (const auto& [by, signal] : life.signals) {
+      if (signal.phase >= life.phases_seen) check(signal.arrival);
+    }
   }
 }
 

@@ -29,22 +29,35 @@ class Lifetimes : public Observer {
   /// @endcond
 
  private:
-  struct Birth {
+  // For each agent and set of lanes, the last.
+  template <class T>
+  using Latest = std::map<std::pair<Agent, LaneMask>, T>;
+
+  struct Signal {
+    Touch arrival;
+    uint64_t phase;
+  };
+
+  struct Life {
     Touch init;
-    Touch fence;  // The fence.mbarrier_init after it, if there has been one.
+    Touch fence{};             // The fence.mbarrier_init after it, if there has been one.
+    Latest<Signal> signals{};  // From other blocks.
+    uint64_t phases_seen = 0;  // By its own.
   };
 
   struct BlockState {
     explicit BlockState(const Block& /*block*/) {}
 
-    std::unordered_map<uint32_t, Birth> mbarriers;
-    // For each agent and set of lanes, the last use of this block's memory from outside it.
-    std::map<std::pair<Agent, LaneMask>, Touch> visits;
+    std::unordered_map<uint32_t, Life> mbarriers;
+    Latest<Touch> visits;  // Uses of this block's memory from outside it,
+    Latest<Touch> writes;  // and those of them that no reply follows.
   };
 
   [[nodiscard]] Touch touch(const Warp& warp, LaneMask lanes) const;
   void use_mbarrier(const Warp& warp, LaneMask lanes, uint32_t address);
   void note_visit(const Block& host, const Touch& touch);
+  void check_visits_are_over(const Block& block);
+  void check_writes_have_landed(const Block& block);
 
   Order& order_;
   Reporter& reporter_;

@@ -113,6 +113,21 @@ TEST_CASE("a peer must be known to have started, and not to have exited") {
   pair.needs(kClusterSync + store + "«" + kClusterSync + "»", "exited-peer: ");
 }
 
+TEST_CASE("a relaxed barrier does not wait for what is on its way to a peer") {
+  const Checked pair{.threads = 1, .blocks = 2, .cluster = 2};
+  const std::string begin =
+      "mbarrier.init.shared.b64 [barrier], 1;" + kClusterSync + "xor.b32 %r1, %block, 1;";
+  const std::string store =
+      begin + "mapa.shared::cluster.u32 %r2, words, %r1; st.shared::cluster.u32 [%r2], 1;";
+  const std::string arrive = begin + R"(mapa.shared::cluster.u32 %r2, barrier, %r1;
+                                        mbarrier.arrive.shared::cluster.b64 _, [%r2];)";
+  const std::string end = "barrier.cluster.arrive.relaxed; barrier.cluster.wait;";
+  const std::string late = "may still be on its way";
+  pair.needs(store + "«fence.acq_rel.cluster;»" + end, late);
+  pair.needs(arrive + "«" + kClusterSync + "»" + end, late);
+  pair.needs(arrive + "«" + kWait + "»" + end, late);
+}
+
 TEST_CASE("st.async owns its destination until its mbarrier has been waited on") {
   const std::string send = R"(
       mbarrier.init.shared.b64 [barrier], 1; st.shared.u32 [words+8], 10;)" +

@@ -73,12 +73,13 @@ __global__ void add(const __grid_constant__ tile::TmaMatrix<kRows / kBlocks, f16
     }
     stores.finish();
   } else if (ptx::elect_one()) {
-    for (int round = 0; tiles.has(round); ++round) {
+    int round = 0;
+    for (; tiles.has(round); ++round) {
       auto& slot = ring.claim(round);
       tile::start_multicast<kBlocks>(slot, addend, {0, tiles.corner(round).col}, ring.full(round));
     }
+    ring.drain(round);
   }
-  tile::Cluster<kBlocks>::sync();
 }
 
 template <int kBlocks>
