@@ -12,7 +12,7 @@ REASONS = {
         "`__syncwarp` between one lane's wait for TMA and the warp's `stmatrix` or `tcgen05.ld`. "
         "Those wait for all 32 lanes themselves, and overwriting what was read needs no release."
     ),
-    r"__syncwarp\(\); // The (producer's )?idle lanes": (
+    r"__syncwarp\(\); // The idle lanes": (
         "`__syncwarp` after a role's one thread. It is there for speed, and orders no access."
     ),
     r"fence_proxy_async\(\); // That read comes before": (
