@@ -198,8 +198,8 @@ __device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) 
 
 /// The same for `Sums` that take all of a tile's steps at once.
 template <class Sums>
-requires(!requires { Sums::kInFlight; }) __device__
-    void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) {
+  requires(!requires { Sums::kInFlight; })
+__device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) {
   tile::WarpStores<2> stores(call.c, shared.boxes[warp]);
   uint32_t turn = 0;
   for (int round = 0; call.tiles.has(round); ++round, turn += call.steps) {

@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import re
 import shutil
 import subprocess
 import tempfile
@@ -185,12 +184,7 @@ class Bench(unittest.TestCase):
         self.assertLessEqual({("gemm", "best"), ("transpose", "best")}, stages)
         stage_of = {entry: tuple(entry.split("/")[:2]) for entry in entries}
         missing = {entry for entry in entries if stage_of[entry] in stages} - recorded
-        # Chapter 8 is saved only against its peer, which takes no quantised inputs.
-        without_a_peer = {entry for entry in missing if re.search("input=(mxfp8|nvfp4)", entry)}
-        self.assertEqual(
-            {stage_of[entry][0] for entry in without_a_peer}, {"grouped_gemm", "moe_up", "moe_dact"}
-        )
-        gaps = {stage_of[entry] for entry in missing - without_a_peer}
+        gaps = {stage_of[entry] for entry in missing}
         self.assertEqual(gaps, {("mamba2", stage) for stage in TIMED_ON_ONE_SHAPE})
         everything = json.loads(tilebook("list", "--json").stdout)
         self.assertEqual(set(stage_of.values()), {(row["op"], row["stage"]) for row in everything})
