@@ -45,7 +45,8 @@ const Shapes kShapes{
             "70x150x24x16,routing=ragged",   // A third round of the walk.
             "2x520x72x328,routing=equal,output=f32,margin=2",
             "5x600x40x264,routing=ragged,output=nvfp4,transposed=yes",
-            "1x2200x8x136",  // More than one band.
+            "2x520x584x128,routing=equal",  // Narrower tiles.
+            "1x2200x8x136",                 // More than one band.
             "3x420x1552x264,routing=ragged,input=mxfp8",
             "3x420x800x136,routing=ragged,input=nvfp4,output=f32",
         },

@@ -56,7 +56,7 @@ struct Problem {
 
 // [pairs]
 /// A ticket is for two consecutive tiles. Mostly one lies below the other, and they need the same
-/// weights. Were that required, every expert would be padded to 256 tokens.
+/// weights. Side by side they need the same tokens, and across two experts neither.
 template <int kCols>
 __device__ void deal(Walk<kSlab, kCols>& walk, int ticket, Order (&of)[kPair]) {
   const Job first = walk.seek(kPair * ticket);

@@ -52,10 +52,9 @@ struct InTurns {
   // doubled, one wgmma takes the even groups and one the odd, and warp w gets the 32 from 32 w.
   __device__ static void multiply(Sums& sums, const tile::OperandTiles<kSlab, kCols>& slot,
                                   bool accumulate) {
-    constexpr uint64_t kSwizzle128 = uint64_t{1} << 62;
     constexpr uint64_t kGroup = 8 * tile::kChunksPerRow;
-    const uint64_t a = (tile::describe(tile::view(slot.a)) | kSwizzle128) + (kGroup << 32);
-    const uint64_t b = tile::describe(tile::view(slot.b)) | kSwizzle128;
+    const uint64_t a = (tile::describe(tile::view(slot.a)) | tile::kSwizzle128) + (kGroup << 32);
+    const uint64_t b = tile::describe(tile::view(slot.b)) | tile::kSwizzle128;
     ptx::wgmma_fence();
 #pragma unroll
     for (int chunk = 0; chunk < tile::kChunksPerRow; chunk += 2) {

@@ -63,8 +63,7 @@ struct DenseSlot : tile::OperandTiles<kRows, kCols> {
 /// The descriptor of a shared tile's rows from `top`. Each 2 more are 32 bytes further along k.
 template <class Shared>
 __device__ uint64_t describe(const Shared& operand, int top) {
-  constexpr uint64_t kSwizzle128 = uint64_t{1} << 62;
-  return tile::describe(tile::band<8>(operand, top)) | kSwizzle128;
+  return tile::describe(tile::band<8>(operand, top)) | tile::kSwizzle128;
 }
 
 // [step]
@@ -196,9 +195,12 @@ __device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) 
   stores.finish();
 }
 
-/// The same for `Sums` that take all of a tile's steps at once.
+/// Whether `Sums` take all of a tile's steps at once.
 template <class Sums>
-  requires(!requires { Sums::kInFlight; })
+concept AddsAll = requires(Sums sums, Shared<Sums>& shared) { sums.add_all(shared, 0U, 0); };
+
+/// A warp multiplies and stores its rows of each tile, with those.
+template <AddsAll Sums>
 __device__ void consume(Shared<Sums>& shared, const Call<Sums>& call, int warp) {
   tile::WarpStores<2> stores(call.c, shared.boxes[warp]);
   uint32_t turn = 0;

@@ -16,11 +16,13 @@ __device__ void pin(WarpgroupTile<kHeight, kWidth>& sums) {
   for (auto& strip : sums.blocks) ptx::pin_registers(strip);
 }
 
+/// The bits of a `wgmma` descriptor that name the swizzle of a SharedTile.
+inline constexpr uint64_t kSwizzle128 = uint64_t{1} << 62;
+
 /// See mma(). It starts one wgmma group, which owns all three tiles until a wait covers it.
 template <class Sums, class A, class B>
 __device__ void start_warpgroup_mma(Sums& sums, const A& a, const B& b, bool accumulate) {
   constexpr bool kBf16 = kIsBf16<typename A::Element>;
-  constexpr uint64_t kSwizzle128 = uint64_t{1} << 62;
   uint64_t a_start = 0;
   if constexpr (InShared<A>) a_start = describe(view(a)) | kSwizzle128;
   const uint64_t b_start = describe(b) | kSwizzle128;

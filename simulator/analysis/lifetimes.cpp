@@ -13,11 +13,17 @@ void Lifetimes::note_visit(const Block& host, const Touch& touch) {
 }
 
 void Lifetimes::accessed(const Warp& warp, const Access& access, const Place& place) {
-  if (place.block == nullptr || place.block == &warp.block) return;
+  if (place.block == nullptr) return;
+  const bool reads = access.kind == AccessKind::kRead;
+  if (place.block == &warp.block) {
+    if (reads && access.ordering.strong) blocks_[warp.block].flags.clear();
+    return;
+  }
   const Touch visit = touch(warp, place.lanes);
   note_visit(*place.block, visit);
-  if (access.kind == AccessKind::kWrite)
-    blocks_[*place.block].writes[{Agent{visit.agent}, visit.lanes}] = visit;
+  BlockState& host = blocks_[*place.block];
+  Latest<Touch>& unseen = access.ordering.strong ? host.flags : host.writes;
+  if (!reads) unseen[{Agent{visit.agent}, visit.lanes}] = visit;
   LaneMask unaware = place.lanes;
   for (size_t i = 0; i < place.block->warps.size() && unaware != 0; ++i) {
     const Touch start{.agent = first_agent_of(*place.block) + i, .time = 1};
@@ -158,6 +164,7 @@ void Lifetimes::check_writes_have_landed(const Block& block) {
     });
   };
   for (const auto& [by, write] : blocks_[block].writes) check(write);
+  for (const auto& [by, write] : blocks_[block].flags) check(write);
   for (const auto& [offset, life] : blocks_[block].mbarriers) {
     for (const auto& [by, signal] : life.signals) {
       if (signal.phase >= life.phases_seen) check(signal.arrival);

@@ -50,7 +50,8 @@ class Lifetimes : public Observer {
 
     std::unordered_map<uint32_t, Life> mbarriers;
     Latest<Touch> visits;  // Uses of this block's memory from outside it,
-    Latest<Touch> writes;  // and those of them that no reply follows.
+    Latest<Touch> writes;  // the plain stores among them,
+    Latest<Touch> flags;   // and the atomic or volatile writes since it last polled its own.
   };
 
   [[nodiscard]] Touch touch(const Warp& warp, LaneMask lanes) const;

@@ -21,7 +21,10 @@ struct Captured {
 };
 
 TEST_CASE("the layer is captured once, with no wait, and is right for each routing that follows") {
-  const std::string sizes = "6x150x32x24x2,logits=";
+  // So many tiles that they are drawn from a counter, which each replay must clear.
+  int sms = 0;
+  require(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0), "counting the SMs");
+  const std::string sizes = "6x" + std::to_string(300 * sms) + "x32x24x2,logits=";
   const Trial first("moe_layer/best", sizes + "normal");
   const Captured captured(first);
   REQUIRE(captured.never_waited);

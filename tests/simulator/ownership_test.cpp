@@ -126,6 +126,12 @@ TEST_CASE("a relaxed barrier does not wait for what is on its way to a peer") {
   pair.needs(store + "«fence.acq_rel.cluster;»" + end, late);
   pair.needs(arrive + "«" + kClusterSync + "»" + end, late);
   pair.needs(arrive + "«" + kWait + "»" + end, late);
+  const std::string count = "st.shared.u32 [words], 0;" + begin +
+                            R"(mapa.shared::cluster.u32 %r2, words, %r1;
+                               red.relaxed.cluster.shared::cluster.add.u32 [%r2], 1;)";
+  const std::string poll = R"(again: ld.relaxed.cluster.shared.u32 %r3, [words];
+                              setp.eq.u32 %p1, %r3, 0; @%p1 bra again;)";
+  pair.needs(count + "«" + poll + "»" + end, late);
 }
 
 TEST_CASE("st.async owns its destination until its mbarrier has been waited on") {
