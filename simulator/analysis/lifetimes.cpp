@@ -147,10 +147,23 @@ void Lifetimes::check_visits_are_over(const Block& block) {
   }
 }
 
-// A thread goes on as soon as it has sent a write, and a relaxed barrier can overtake that.
+// A thread goes on as soon as it has sent a write, and a relaxed barrier can overtake that. Its
+// own later arrival at the same block cannot: CUTLASS's block-scaled GEMMs rely on it.
 void Lifetimes::check_writes_have_landed(const Block& block) {
-  const auto check = [&](const Touch& write) {
-    if (covers(lanes_past(order_.legacy(block).visible, write.agent, write.time), write)) return;
+  std::vector<Touch> seen;
+  std::vector<Touch> unseen;
+  for (const auto& [by, write] : blocks_[block].writes) unseen.push_back(write);
+  for (const auto& [by, write] : blocks_[block].flags) unseen.push_back(write);
+  for (const auto& [offset, life] : blocks_[block].mbarriers) {
+    for (const auto& [by, signal] : life.signals)
+      (signal.phase < life.phases_seen ? seen : unseen).push_back(signal.arrival);
+  }
+  for (const Touch& write : unseen) {
+    LaneMask landed = lanes_past(order_.legacy(block).visible, write.agent, write.time);
+    for (const Touch& arrival : seen) {
+      if (arrival.agent == write.agent && arrival.time >= write.time) landed |= arrival.lanes;
+    }
+    if (covers(landed, write)) continue;
     reporter_.add(FindingKind::kExitedPeer, write.site, write.site, [&] {
       Finding finding = reporter_.finding(
           FindingKind::kExitedPeer,
@@ -162,13 +175,6 @@ void Lifetimes::check_writes_have_landed(const Block& block) {
           "for its phase";
       return finding;
     });
-  };
-  for (const auto& [by, write] : blocks_[block].writes) check(write);
-  for (const auto& [by, write] : blocks_[block].flags) check(write);
-  for (const auto& [offset, life] : blocks_[block].mbarriers) {
-    for (const auto& [by, signal] : life.signals) {
-      if (signal.phase >= life.phases_seen) check(signal.arrival);
-    }
   }
 }
 

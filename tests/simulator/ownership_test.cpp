@@ -126,6 +126,10 @@ TEST_CASE("a relaxed barrier does not wait for what is on its way to a peer") {
   pair.needs(store + "«fence.acq_rel.cluster;»" + end, late);
   pair.needs(arrive + "«" + kClusterSync + "»" + end, late);
   pair.needs(arrive + "«" + kWait + "»" + end, late);
+  const std::string signal = R"(mapa.shared::cluster.u32 %r2, barrier, %r1;
+                                mbarrier.arrive.shared::cluster.b64 _, [%r2];)" +
+                             kWait;
+  pair.needs(store + "«" + signal + "»" + end, late);
   const std::string count = "st.shared.u32 [words], 0;" + begin +
                             R"(mapa.shared::cluster.u32 %r2, words, %r1;
                                red.relaxed.cluster.shared::cluster.add.u32 [%r2], 1;)";
