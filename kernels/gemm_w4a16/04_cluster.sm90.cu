@@ -26,10 +26,7 @@ __global__ void __launch_bounds__(threads_for(most_warps(kTokens)), 1)
       load_weights(args, plan, share, share.first_group, /*slot=*/0);
   }
   if (threadIdx.x == kLoaders * kWarpSize) {
-    // A block receives as many fragments as it sends.
     ptx::mbarrier_init(shared.gathered, 1);
-    ptx::mbarrier_arrive_expect(shared.gathered,
-                                plan.warps * Sums<kTokens>::kFragments * int{sizeof(Fragment)});
     ptx::fence_mbarrier_init();
   }
   __syncthreads();                // The barriers exist.
@@ -52,6 +49,10 @@ __global__ void __launch_bounds__(threads_for(most_warps(kTokens)), 1)
   }
 
   const Seat seat(plan, warp - kLoaders);
+  if (threadIdx.x == kLoaders * kWarpSize) {  // A block receives as many fragments as it sends.
+    ptx::mbarrier_arrive_expect(shared.gathered,
+                                plan.warps * Sums<kTokens>::kFragments * int{sizeof(Fragment)});
+  }
   Sums<kTokens> sums;
   for (int group = share.first_group; group < share.end_group;
        group += plan.depth, turn.advance(plan)) {

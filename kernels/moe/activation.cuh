@@ -31,15 +31,17 @@ struct Gated {
     const float g = capped(gate);
     const float share = share_of(g);
     const float slope =
-        fmaf(fmaf(-share, share, share) * g, fmaf(6 * cubic, g * g, 2 * linear), share);
+        fmaf(fmaf(-share, share, share) * g, fmaf(6, factor_of(g), -4 * linear), share);
     // A choice of the whole product would become a branch, and elements could not overlap.
     return {(gate > limit ? 0 : outer) * slope * clamped(value),
             (fabsf(value) > limit ? 0 : outer) * g * share};
   }
 
  private:
+  // a + b g^2. Not g * g first: that can overflow, and SiLU's b of 0 would then make a NaN.
+  [[nodiscard]] __device__ float factor_of(float g) const { return fmaf(cubic * g, g, linear); }
   [[nodiscard]] __device__ float share_of(float g) const {
-    return fmaf(ptx::tanh_approx(g * fmaf(cubic, g * g, linear)), 0.5F, 0.5F);
+    return fmaf(ptx::tanh_approx(g * factor_of(g)), 0.5F, 0.5F);
   }
   // [gated]
 

@@ -8,7 +8,7 @@
 
 namespace tilebook::moe {
 
-/// What becomes of an expert's sums. A gate's square must fit in fp32, or a result may be NaN.
+/// What becomes of an expert's sums. GeGLU's derivative may be NaN if a gate's square overflows.
 struct Activation {
   /// The function.
   enum class Kind : uint8_t {

@@ -1,8 +1,9 @@
 // Held back by: mma.sync and cp.async, as in chapter 3.
-// The change: the fifth grouped product, with this op's epilogue. It cannot quantise.
+// The change: the fifth grouped product, with this op's epilogue. To quantise, its warpgroups
+//   divide the tile by columns, and not by rows.
 // Should move: instructions and shared-memory traffic.
 
-#include "kernels/moe/together.cuh"
+#include "kernels/moe/side_by_side.cuh"
 #include "kernels/moe_up/epilogue.cuh"
 #include "kernels/moe_up/stage.hpp"
 
@@ -10,8 +11,7 @@ namespace tilebook::moe_up {
 namespace {
 
 Status launch_in_bands(const Arguments& args, cudaStream_t stream, int band) {
-  return moe::hopper::launch<moe::hopper::Together<256>>(args.product, args.columns(),
-                                                         Epilogue::of(args), stream, band);
+  return moe::hopper::launch_wide(args.product, args.columns(), Epilogue::of(args), stream, band);
 }
 
 Status launch(const Arguments& args, cudaStream_t stream) {
@@ -21,7 +21,7 @@ Status launch(const Arguments& args, cudaStream_t stream) {
 const Stage kStage({
     .title = "Hopper: persistent, with wide tiles",
     .parent = "04_fused",
-    .limits = {moe::kUnquantised},
+    .limits = {moe::kAlignedBf16},
     .launch = launch,
     .configurations = moe::hopper::bands<Stage, launch_in_bands, 256>,
 });
