@@ -30,6 +30,7 @@ struct Gated {
   [[nodiscard]] __device__ float2 backwards(float gate, float value, float outer) const {
     const float g = capped(gate);
     const float share = share_of(g);
+    // The derivative of tanh's argument, doubled, is 2 a + 6 b g^2.
     const float slope =
         fmaf(fmaf(-share, share, share) * g, fmaf(6, factor_of(g), -4 * linear), share);
     // A choice of the whole product would become a branch, and elements could not overlap.

@@ -11,9 +11,8 @@ Status best(const Arguments& args, cudaStream_t stream) {
   const bool is_long = args.product.hidden > 4096;
   const StageNames fastest_first = {
       "07_block_scaled", "06_blackwell", is_long ? "04_hopper" : "05_taking_turns",
-      "05_taking_turns",  // Can quantise.
-      "03_fused",         // Takes every format and alignment.
-      "01_naive",         // Needs no tensor cores.
+      "03_fused",  // Takes every format and alignment.
+      "01_naive",  // Needs no tensor cores.
   };
   return moe::launch_best<Stage>("moe_dact", args.product, fastest_first, args, stream,
                                  std::pair{"activation", args.activation.kind},

@@ -1,4 +1,4 @@
-// Held back by: the epilogue, during which the tensor cores wait; and by its limit.
+// Held back by: the epilogue, during which the tensor cores wait.
 // The change: the sixth grouped product. One warpgroup activates and quantises while the other
 //   multiplies.
 // Should move: tensor-core busy time, up where `hidden` is short; bytes fetched, up by half.

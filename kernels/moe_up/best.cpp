@@ -10,9 +10,8 @@ Status best(const Arguments& args, cudaStream_t stream) {
   const bool takes_turns = moe::should_take_turns(args.product, args.columns());
   const StageNames fastest_first = {
       "08_block_scaled", "07_blackwell", takes_turns ? "06_taking_turns" : "05_hopper",
-      "06_taking_turns",  // Can quantise.
-      "04_fused",         // Takes every format and alignment.
-      "01_naive",         // Needs no tensor cores.
+      "04_fused",  // Takes every format and alignment.
+      "01_naive",  // Needs no tensor cores.
   };
   return moe::launch_best<Stage>("moe_up", args.product, fastest_first, args, stream,
                                  std::pair{"activation", args.activation.kind},

@@ -160,6 +160,36 @@ TEST_CASE("a quantised result is, to the bit, what quantize makes of the bf16 on
   }
 }
 
+TEST_CASE("a gate whose square overflows goes through SiLU and GELU as it is") {
+  using Kind = moe::Activation::Kind;
+  constexpr int kRun = moe::Activation::kRun;
+  constexpr float kGate = 0x1p70F;
+  // One token picks each row's first weight: the gates are of either sign, and the values 1.
+  std::vector<bf16> token(8, 0.0F);
+  token[0] = 1.0F;
+  std::vector<bf16> weights(2 * kRun * token.size(), 1.0F);
+  std::vector<float> expected(kRun);
+  for (int i = 0; i < kRun; ++i) {
+    weights[i * token.size()] = i % 2 == 0 ? kGate : -kGate;
+    expected[i] = i % 2 == 0 ? kGate : 0;
+  }
+  for (const int capability : kCards) {
+    for (const Kind kind : {Kind::kSwiglu, Kind::kGeglu}) {
+      INFO(capability, " ", static_cast<int>(kind));
+      const WatchedCard card(capability);
+      const WholeNumbers<bf16> y(kRun, 0, 3);
+      moe_up::Arguments args{product({1}, 1, 8, kRun, 2 * kRun)};
+      args.product.x.data = on_card(token);
+      args.product.w.data = on_card(weights);
+      args.product.y.data = y.device;
+      args.activation.kind = kind;
+      REQUIRE(moe_up::best(args, nullptr).ok());
+      const std::vector<bf16> actual = y.download();
+      CHECK(std::vector<float>(actual.begin(), actual.end()) == expected);
+    }
+  }
+}
+
 TEST_CASE("one product's quantised result is the next one's input") {
   constexpr int kTokens = 150;
   constexpr int kWidth = 32;

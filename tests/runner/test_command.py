@@ -151,18 +151,6 @@ class AnotherOp(unittest.TestCase):
         )
 
 
-# The stages of Mamba-2 whose other benchmark shapes are still to be timed, as chapter 7 says.
-TIMED_ON_ONE_SHAPE = (
-    "01_recurrence",
-    "03_chunks",
-    "04_tensor_cores",
-    "05_bf16",
-    "06_head_major",
-    "07_hopper",
-    "08_fused",
-)
-
-
 class Bench(unittest.TestCase):
     def test_without_a_gpu_it_shows_recorded_times_and_says_so(self):
         result = tilebook("bench", "gemm")
@@ -176,17 +164,18 @@ class Bench(unittest.TestCase):
         recorded = set()
         for row in rows:
             self.assertEqual(row["source"], "recorded")
-            self.assertGreater(min(row["us"], row["baseline_us"]), 0)
+            self.assertGreater(row["us"], 0)
+            if row["op"] not in ("gemm_mxfp8", "gemm_nvfp4"):  # They have no baseline.
+                self.assertGreater(row["baseline_us"], 0)
             shape = ",".join(f"{name}={size}" for name, size in row["shape"].items())
             recorded.add(f"{row['op']}/{row['stage']}/{shape}/iterations:1/manual_time")
         entries = run(BUILD / "bin/tilebook-benchmarks", "--benchmark_list_tests").stdout.split()
         stages = {(row["op"], row["stage"]) for row in rows}
-        self.assertLessEqual({("gemm", "best"), ("transpose", "best")}, stages)
         stage_of = {entry: tuple(entry.split("/")[:2]) for entry in entries}
-        missing = {entry for entry in entries if stage_of[entry] in stages} - recorded
-        gaps = {stage_of[entry] for entry in missing}
-        self.assertEqual(gaps, {("mamba2", stage) for stage in TIMED_ON_ONE_SHAPE})
+        self.assertEqual({each for each in entries if stage_of[each] in stages} - recorded, set())
         everything = json.loads(tilebook("list", "--json").stdout)
+        untimed = {row["arch"] for row in everything if (row["op"], row["stage"]) not in stages}
+        self.assertEqual(untimed, {"sm_100f"})
         self.assertEqual(set(stage_of.values()), {(row["op"], row["stage"]) for row in everything})
 
     def test_a_stage_has_no_time_until_a_second_card_brings_one(self):

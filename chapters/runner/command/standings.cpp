@@ -96,7 +96,7 @@ std::string section(const Op& op, const Results& results, std::string_view sourc
       fmt::format("{} {} on {}, {}: driver {}, CUDA {}, {}\n", op.name, source, latest.device,
                   latest.date, latest.driver, latest.toolkit,
                   latest.timing.baseline.empty()
-                      ? "no baseline (its library is not installed)"
+                      ? "no baseline (the op has none, or its library is not installed)"
                       : latest.timing.baseline + " " + latest.timing.baseline_version);
   for (const Results& ladder : grouped_by(results, &Result::shape))
     text += ladder_table(op, ladder);
