@@ -31,10 +31,12 @@ __global__ void __launch_bounds__(threads_for(most_warps(kTokens)), 1)
   Turn turn;
   if (warp < kLoaders) {
     for (int group = 0; group < share.end_group; group += plan.depth, turn.advance(plan)) {
+      // That load has started. If the slot is already free again, a wait for it would never end.
+      if (warp == kOfWeights && group == 0) continue;
       ptx::mbarrier_wait(shared.empty[turn.slot], turn.parity ^ 1);
       if (warp == kOfTokens) {
         load_tokens(args, plan, share, group, turn.slot);
-      } else if (group > 0 && ptx::elect_one()) {
+      } else if (ptx::elect_one()) {
         load_weights(args, plan, share, group, turn.slot);
       }
     }
