@@ -10,7 +10,8 @@ from docs.generator.results import H100_TERABYTES_PER_SECOND, H100_TFLOPS, Row, 
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 820, 520, 76, 630, 92, 470
 
-# The cited peaks in TFLOP/s, for the ops that do not multiply dense bf16.
+# The cited peaks in TFLOP/s, for the ops that do not multiply dense bf16. An H100 has no
+# product for MXFP8 or NVFP4, which it would have to widen to bf16.
 PEAKS = {"gemm_tf32": 495, "gemm_int8": 1979, "gemm_fp8": 1979, "gemm_sparse": 1979}
 
 

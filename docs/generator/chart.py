@@ -36,10 +36,11 @@ def kind_of(root: Path, row: Row) -> tuple[str, str]:
 
 def draw(root: Path, rows: list[Row], title: str) -> str:
     """It has its own background, so that it reads on a light page and on a dark one."""
-    baseline = median(rate(row, "baseline_us") for row in rows)
-    scale = LONGEST / max(baseline, *map(rate, rows))
     bars = [(row["stage"], rate(row), kind_of(root, row)[1]) for row in rows]
-    bars.append((rows[0]["baseline"], baseline, "#777777"))
+    if raced := [row for row in rows if row["baseline_us"]]:
+        baseline = median(rate(row, "baseline_us") for row in raced)
+        bars.append((raced[0]["baseline"], baseline, "#777777"))
+    scale = LONGEST / max(speed for _, speed, _ in bars)
     height = TOP + PITCH * len(bars)
 
     parts = [

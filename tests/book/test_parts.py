@@ -66,6 +66,14 @@ class Charts(Scratch):
         self.assertIn("01_naive", words)
         self.assertNotIn("18_tcgen05", words)
 
+    def test_every_op_has_both_charts_with_or_without_a_baseline(self):
+        ops = [path.parent.name for path in ROOT.glob("kernels/*/best.cpp")]
+        self.assertLessEqual({"gemm", "gemm_nvfp4"}, set(ops))
+        for op in ops:
+            self.assertEqual(len(charts.sections(self.site, op)), 2, op)
+            svg = ElementTree.parse(self.folder / f"charts/{op}-speedup.svg")
+            self.assertIn("best", set(svg.getroot().itertext()), op)
+
     def test_an_op_with_no_times_has_no_chart(self):
         (section,) = charts.sections(self.site, "unheard_of")
         self.assertIn("No time is recorded", section.html)
